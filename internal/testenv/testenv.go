@@ -1,0 +1,38 @@
+// Package testenv holds what this module's own tests share: C fixtures, child
+// processes and the rule for a missing device.
+package testenv
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// BuildLibrary compiles a C file into a shared library with $CC, or else cc, and
+// returns the library's path. The file is removed when the test ends. The flags
+// follow the source file on the command line.
+func BuildLibrary(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	name := strings.TrimSuffix(filepath.Base(source), ".c")
+	library := filepath.Join(t.TempDir(), "lib"+name+".so")
+	args := strings.Fields(cmp.Or(os.Getenv("CC"), "cc"))
+	args = append(args, "-shared", "-fPIC", "-O2", "-o", library, source)
+	cmd := exec.Command(args[0], append(args[1:], flags...)...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", cmd, err, out)
+	}
+	return library
+}
+
+// NoDevice ends a test that found no OpenCL device for the reason err. The test
+// is skipped, except when CI=true, where it fails.
+func NoDevice(t testing.TB, err error) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("no OpenCL device, which CI requires: %v", err)
+	}
+	t.Skipf("no OpenCL device: %v", err)
+}
