@@ -1,0 +1,7 @@
+//go:build !(linux && (amd64 || arm64 || loong64 || riscv64))
+
+package sigguard
+
+func enter() {}
+
+func leave() {}
