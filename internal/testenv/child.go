@@ -48,6 +48,8 @@ func InChild(t testing.TB, env ...string) bool {
 		t.Skipf("skipped in the child process:\n%s", out)
 	case !strings.Contains(out, "--- PASS: "+t.Name()+" ("):
 		t.Fatalf("the child process ended before the test did:\n%s", out)
+	default:
+		t.Logf("child process:\n%s", out) // a driver's warnings are in it
 	}
 	return false
 }

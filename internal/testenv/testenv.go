@@ -36,3 +36,18 @@ func NoDevice(t testing.TB, err error) {
 	}
 	t.Skipf("no OpenCL device: %v", err)
 }
+
+// ProvokesErrors declares that the calling test makes OpenCL calls that fail, on
+// purpose. Oclgrind does not report failed calls until the test ends. The test
+// must not be parallel.
+func ProvokesErrors(t testing.TB) {
+	t.Setenv("OCLGRIND_CHECK_API", "0")
+}
+
+// Count returns full, or under -short a hundredth of it, but at least 1.
+func Count(full int) int {
+	if testing.Short() {
+		return max(full/100, 1)
+	}
+	return full
+}
