@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
@@ -79,16 +80,20 @@ func TestManyArguments(t *testing.T) {
 	from, via, to := [3]abi.Size{1, 2, 1}, [3]abi.Size{2, 1, 0}, [3]abi.Size{0, 1, 1}
 
 	var copied, read, mapped abi.Event
-	check(t, EnqueueCopyBufferRect(d.queue, src, dst, &from[0], &via[0], &region[0], 16, 64, 8, 40, 0, nil, &copied))
+	gate := must(CreateUserEvent(d.context))(t)
+	defer ReleaseEvent(gate)
+	check(t, EnqueueCopyBufferRect(d.queue, src, dst, &from[0], &via[0], &region[0], 16, 64, 8, 40, 1, &gate, &copied))
+	time.Sleep(20 * time.Millisecond) // for a copy that ignored its wait list to end
+	var state abi.ExecutionStatus
+	err := GetEventInfo(copied, abi.CL_EVENT_COMMAND_EXECUTION_STATUS, unsafe.Sizeof(state), unsafe.Pointer(&state), nil)
+	check(t, errors.Join(err, SetUserEventStatus(gate, abi.CL_COMPLETE)))
+	if state <= abi.CL_RUNNING {
+		t.Errorf("the copy is %v before the event that it waits for", state)
+	}
+
 	got, want := make([]byte, 64), make([]byte, 64)
-	readRect := func(waits abi.Uint, list *abi.Event) error {
-		return EnqueueReadBufferRect(d.queue, dst, abi.CL_TRUE, &via[0], &to[0], &region[0], 8, 40, 5, 20,
-			unsafe.Pointer(&got[0]), waits, list, &read)
-	}
-	if err := readRect(1, nil); err != abi.CL_INVALID_EVENT_WAIT_LIST {
-		t.Errorf("a wait count with no list gives %v", err)
-	}
-	check(t, readRect(1, &copied))
+	check(t, EnqueueReadBufferRect(d.queue, dst, abi.CL_TRUE, &via[0], &to[0], &region[0], 8, 40, 5, 20,
+		unsafe.Pointer(&got[0]), 1, &copied, &read))
 	for z := range 2 {
 		for y := range 2 {
 			copy(want[(1+z)*20+(1+y)*5:][:3], data[(1+z)*64+(2+y)*16+1:])
