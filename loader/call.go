@@ -69,11 +69,13 @@ func (c *command) String() string {
 	return c.name + " (" + c.origin + ")"
 }
 
+var errcodes = sync.Pool{New: func() any { return new(abi.Status) }}
+
 // create calls fn with args and then an errcode_ret.
 func create(fn uintptr, args ...uintptr) (uintptr, error) {
-	a := abi.AcquireArena()
-	defer a.Release()
-	status := abi.New[abi.Status](a)
+	status := errcodes.Get().(*abi.Status)
+	defer errcodes.Put(status)
+	*status = abi.CL_SUCCESS
 	var all [ccall.MaxArgs]uintptr
 	n := copy(all[:], args)
 	all[n] = ccall.Ptr(status)
