@@ -6,9 +6,12 @@ import (
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/opencl/opencl/internal/ccall"
 )
 
 func newCFunc(f any) uintptr {
+	ccall.KeepThreadsAttached()
 	return purego.NewCallback(f)
 }
 

@@ -1,4 +1,5 @@
 // Compiled functions for what a Go callback cannot show.
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -20,3 +21,22 @@ int mixed(intptr_t a, intptr_t b, int32_t c, intptr_t d, intptr_t e, intptr_t f,
 // A flag through which goroutines synchronise out of the race detector's sight.
 static atomic_int flag;
 int swap_flag(int value) { return atomic_exchange(&flag, value); }
+
+struct visits { void (*first)(void), (*between)(void); };
+
+static void *visit(void *arg) {
+    struct visits *v = arg;
+    v->first();
+    pthread_t other;
+    pthread_create(&other, 0, (void *(*)(void *))v->between, 0);
+    pthread_join(other, 0);
+    v->first();
+    return 0;
+}
+
+// Calls first twice on a new thread, and between on another while that one waits in C.
+int visit_from_threads(void (*first)(void), void (*between)(void)) {
+    struct visits v = {first, between};
+    pthread_t thread;
+    return pthread_create(&thread, 0, visit, &v) || pthread_join(thread, 0);
+}
