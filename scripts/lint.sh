@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Checks formatting, then runs go build, go vet and staticcheck.
+set -euo pipefail
+source "$(dirname "$0")/lib.sh"
+cd "$root"
+
+need "${test_packages[@]}" # the benchmarks' baselines use cgo
+unformatted=$(gofmt -l .)
+[[ -z $unformatted ]] || die "run gofmt -w on:"$'\n'"$unformatted"
+go build ./...
+go vet ./...
+go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...

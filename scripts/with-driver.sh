@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# Runs a command with one OpenCL driver selected, installing the driver first if
+# need be. Written for Debian 12 on amd64; pocl7, intel and remote need micromamba.
+#
+# usage: scripts/with-driver.sh NAME COMMAND [ARGUMENT...]
+#
+#   pocl3     Debian's PoCL
+#   pocl7     PoCL 7.1
+#   intel     Intel's CPU runtime
+#   rusticl   Mesa's Rusticl on llvmpipe
+#   clover    Mesa's Clover on llvmpipe
+#   oclgrind  Oclgrind, reporting API misuse and data races on standard error
+#   wine      windows/amd64 under Wine, whose OpenCL.dll forwards to PoCL
+#   arm64     linux/arm64 under qemu, with Debian's PoCL for arm64
+#   remote    two PoCL-Remote servers, in a network namespace with only loopback
+#
+# Under wine and arm64 the command is "go test" or "go run", which then build for
+# that target and start the emulator. What apt does not install is kept under
+# ${XDG_CACHE_HOME:-~/.cache}/clx-test.
+set -euo pipefail
+source "$(dirname "$0")/lib.sh"
+
+(($# >= 2)) || die "usage: $0 NAME COMMAND [ARGUMENT...]"
+name=$1
+shift
+prefix=${XDG_CACHE_HOME:-$HOME/.cache}/clx-test/$name
+
+# once COMMAND... fills the prefix, unless an earlier run finished doing so.
+once() {
+	[[ ! -e $prefix/.ready ]] || return 0
+	say "setting up $name in $prefix"
+	mkdir -p "${prefix%/*}"
+	(
+		flock 9
+		[[ ! -e $prefix/.ready ]] || exit 0
+		rm -rf "$prefix"
+		"$@" >&2 9>&-
+		touch "$prefix/.ready"
+	) 9>"$prefix.lock"
+}
+
+conda_prefix() {
+	command -v micromamba >/dev/null ||
+		die "$name comes from conda-forge, which needs micromamba on PATH"
+	micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@"
+}
+
+wine_prefix() {
+	mkdir -p "$prefix"
+	wineboot --init </dev/null &>"$prefix/wineboot.log"
+	wineserver --wait
+	x86_64-w64-mingw32-gcc -shared -O2 "$root/scripts/drivers/bcryptprimitives.c" -ladvapi32 \
+		-o "$prefix/drive_c/windows/system32/bcryptprimitives.dll"
+	cc -shared -fPIC -O2 "$root/scripts/drivers/keep_handlers.c" -o "$prefix/keep_handlers.so"
+}
+
+# Unpacks the arm64 packages, with an apt state of its own so that the machine's
+# list of architectures stays as it is.
+arm64_prefix() {
+	local state=$prefix/apt file
+	mkdir -p "$state"/{lists,archives}/partial
+	touch "$state/status"
+	local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true
+		-o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
+	"${apt[@]}" update || true
+	"${apt[@]}" install -y --download-only --no-install-recommends "${pocl_packages[@]}"
+	for file in "$state"/archives/*.deb; do
+		dpkg-deb -x "$file" "$prefix"
+	done
+	rm -r "$state"
+	# An absolute link would lead out of the prefix.
+	find "$prefix" -lname '/*' -print0 | while IFS= read -r -d '' file; do
+		ln -sfn "$prefix$(readlink "$file")" "$file"
+	done
+}
+
+unset OCL_ICD_FILENAMES CLX_DEVICE CLX_LIBRARY
+case $name in
+pocl3)
+	need "${pocl_packages[@]}"
+	export OCL_ICD_VENDORS=pocl.icd
+	;;
+pocl7)
+	need ocl-icd-libopencl1
+	once conda_prefix pocl-cpu=7.1 ocl-icd
+	export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/pocl.icd
+	;;
+intel)
+	need ocl-icd-libopencl1
+	once conda_prefix intel-opencl-rt
+	export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/intel-ocl-cpu.icd
+	;;
+rusticl)
+	need mesa-opencl-icd ocl-icd-libopencl1
+	export OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe LP_CL=1
+	;;
+clover)
+	need mesa-opencl-icd ocl-icd-libopencl1
+	export OCL_ICD_VENDORS=mesa.icd LP_CL=1
+	;;
+oclgrind)
+	need oclgrind ocl-icd-libopencl1
+	export OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so
+	export OCLGRIND_CHECK_API=1 OCLGRIND_DATA_RACES=1
+	;;
+wine)
+	need wine wine64 gcc libc6-dev gcc-mingw-w64-x86-64 "${pocl_packages[@]}"
+	export WINEPREFIX=$prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
+	once wine_prefix
+	export OCL_ICD_VENDORS=pocl.icd GOOS=windows GOARCH=amd64 CGO_ENABLED=0
+	export PATH=$root/scripts/drivers:$PATH
+	;;
+arm64)
+	need qemu-user-static gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	once arm64_prefix
+	export QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=$prefix CLX_TEST_RUNNER=qemu-aarch64-static
+	export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/pocl.icd
+	export GOOS=linux GOARCH=arm64 CGO_ENABLED=0
+	export CC="env -u COMPILER_PATH aarch64-linux-gnu-gcc" # that variable is for PoCL's linker
+	export PATH=$root/scripts/drivers:$PATH
+	;;
+remote)
+	need iproute2 ocl-icd-libopencl1
+	once conda_prefix pocl-remote=6.0 pocl-cpu=6.0 ocl-icd
+	go -C "$root" mod download # the namespace has no network
+	export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/pocl.icd
+	set -- "$root/scripts/drivers/remote.sh" "$prefix/bin/pocld" "$@"
+	;;
+*)
+	die "no driver is named $name; the top of $0 lists them"
+	;;
+esac
+exec "$@"
