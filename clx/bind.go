@@ -1,0 +1,217 @@
+package clx
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/internal/ccall"
+	"github.com/opencl/opencl/loader"
+)
+
+// A slot is the argument last set for one parameter. The methods of this file need the kernel's lock.
+type slot struct {
+	plan
+	set   bool
+	word  uint64  // a value of up to 8 bytes, a handle, or the bytes of local memory
+	bytes []byte  // a value that readBytes or readRaw got
+	ref   *ref    // the object, which the kernel keeps from the collector but not from Release
+	mem   *memory // the same, if it is memory
+}
+
+// entries are the functions that kernels call through frames. Every library with a platform has them.
+var entries = sync.OnceValue(func() (e struct{ setArg, launch uintptr }) {
+	setArg, _ := loader.Lookup("clSetKernelArg")
+	launch, _ := loader.Lookup("clEnqueueNDRangeKernel")
+	e.setArg, e.launch = uintptr(setArg), uintptr(launch)
+	return e
+})
+
+// bind stores args from index first on, and prepares a frame for each that has changed. An argument's type is
+// checked only when it differs from the last one's. Objects are compared, not handles, which drivers reuse.
+func (k *Kernel) bind(first int, args []any) error {
+	slots := k.slots[first:][:len(args)]
+	for j, arg := range args {
+		s, p := &slots[j], dataOf(arg)
+		if typeOf(arg) != s.typ || !s.set {
+			made, err := k.params[first+j].planFor(reflect.TypeOf(arg))
+			if err != nil {
+				return k.argError(first+j, err)
+			}
+			made.typ = typeOf(arg)
+			*s = slot{plan: made}
+		}
+		var word uint64
+		switch s.read {
+		case read4:
+			word = uint64(*(*uint32)(p))
+		case read8:
+			word = *(*uint64)(p)
+		case readMemory:
+			if p != nil && s.class == pointerClass && *(**memory)(p) != nil {
+				if m := *(**memory)(p); m != s.mem {
+					s.mem, s.ref, s.word = m, &m.ref, uint64(m.o.handle)
+					k.stage(first + j)
+				}
+				continue
+			}
+			fallthrough
+		default:
+			if err := k.bindRare(first+j, p); err != nil {
+				return k.argError(first+j, err)
+			}
+			continue
+		}
+		if word != s.word || !s.set {
+			s.word = word
+			k.stage(first + j)
+		}
+	}
+	return nil
+}
+
+// bindRare is bind for everything but buffers and values of 4 and 8 bytes. p is the argument's dataOf.
+func (k *Kernel) bindRare(i int, p unsafe.Pointer) error {
+	s, param := &k.slots[i], &k.params[i]
+	word, r, value := uint64(0), (*ref)(nil), []byte(nil)
+	switch s.read {
+	case readBytes:
+		value = unsafe.Slice((*byte)(p), s.size)
+	case readRaw:
+		value = *(*Raw)(p)
+		if err := param.checkSize("clx.Raw", len(value)); err != nil {
+			return err
+		}
+		if len(value) > maxValueSize {
+			return refuse(abi.CL_INVALID_ARG_SIZE, "%d bytes are past the limit of %d for a value; use a buffer", len(value), maxValueSize)
+		}
+	case readInt:
+		v := int64(*(*int)(p))
+		if !param.elem.Holds(v) {
+			return refuse(abi.CL_INVALID_ARG_VALUE, "%d is out of range for %v", v, param.elem)
+		}
+		word = uint64(v) // every supported target is little-endian, so the driver reads the low bytes
+	case readLocal:
+		n := *(*int)(p)
+		if n < 0 || n > math.MaxInt32/s.size {
+			return refuse(abi.CL_INVALID_ARG_SIZE, "%d is not a possible number of local elements", n)
+		}
+		word = uint64(max(n, 1) * s.size) // before OpenCL 3.1 a size of 0 is an error
+	case readMemory, readRef:
+		if p == nil || *(**ref)(p) == nil {
+			return refuse(abi.CL_INVALID_ARG_VALUE, "the object is nil; for a null pointer pass a plain nil")
+		}
+		r = *(**ref)(p)
+		if word = uint64(r.o.handle); s.read == readMemory {
+			s.mem = *(**memory)(p)
+		}
+	}
+	if !s.set || word != s.word || r != s.ref || !bytes.Equal(value, s.bytes) {
+		s.word, s.ref, s.bytes = word, r, append(s.bytes[:0], value...)
+		k.stage(i)
+	}
+	return nil
+}
+
+// maxValueSize is far above any device's CL_DEVICE_MAX_PARAMETER_SIZE.
+const maxValueSize = 1 << 20
+
+// stage prepares the frame that sends slot i to the driver.
+func (k *Kernel) stage(i int) {
+	s, f := &k.slots[i], &k.frames[i]
+	size, value := uintptr(s.size), ccall.Ptr(&s.word)
+	switch s.read {
+	case readNil, readMemory, readRef:
+		size = unsafe.Sizeof(abi.Mem(0))
+	case readBytes, readRaw:
+		size, value = uintptr(len(s.bytes)), ccall.Ptr(&s.bytes[0])
+	case readLocal:
+		size, value = uintptr(s.word), 0
+	}
+	s.set = true
+	f.Fn, f.N = entries().setArg, 4
+	f.Args[0], f.Args[1], f.Args[2], f.Args[3] = k.s.handle, uintptr(i), size, value
+}
+
+func (k *Kernel) unset(from, to int) {
+	clear(k.slots[from:to])
+	clear(k.frames[from:to])
+}
+
+// useArgs checks that the arguments from one index to another are set, and starts a use of their objects.
+// The caller ends those with doneWith.
+func (k *Kernel) useArgs(from, to int) error {
+	slots := k.slots[from:to]
+	for i := range slots {
+		var err error
+		switch s := &slots[i]; {
+		case !s.set:
+			err = refuse(abi.CL_INVALID_KERNEL_ARGS, "it is not set")
+		case s.ref == nil:
+			continue
+		case s.ref.ctx != k.r.ctx:
+			err = s.ref.o.kind.errForeign()
+		case s.mem != nil && s.mem.root.maps.writers.Load() != 0 && s.mem.isMapped():
+			err = errMapped
+		case s.ref.o.Use():
+			continue
+		default:
+			err = s.ref.o.kind.errReleased()
+		}
+		doneWith(slots[:i])
+		return k.argError(from+i, err)
+	}
+	return nil
+}
+
+func doneWith(slots []slot) {
+	for i := range slots {
+		if r := slots[i].ref; r != nil {
+			r.o.done()
+		}
+	}
+}
+
+// send runs the frames from one index to another in one crossing into C.
+func (k *Kernel) send(from, to int) error {
+	frames := k.frames[from:to]
+	if status, failed := ccall.Run(frames); status != 0 {
+		if from+failed < len(k.params) {
+			return k.argError(from+failed, abi.Status(status))
+		}
+		return abi.Status(status)
+	}
+	for i := range frames {
+		frames[i].Fn = 0
+	}
+	return nil
+}
+
+// snapshot copies the arguments, for a launch that must wait or for a clone.
+func (k *Kernel) snapshot() []slot {
+	slots := slices.Clone(k.slots)
+	for i := range slots {
+		slots[i].bytes = bytes.Clone(slots[i].bytes)
+	}
+	return slots
+}
+
+// restore makes a snapshot the kernel's arguments.
+func (k *Kernel) restore(slots []slot) {
+	k.unset(0, len(slots))
+	copy(k.slots, slots)
+	for i := range slots {
+		if slots[i].set {
+			k.stage(i)
+		}
+	}
+}
+
+func (k *Kernel) argError(i int, err error) error {
+	return fmt.Errorf("argument %d (%v): %w", i, k.params[i].Param, err)
+}

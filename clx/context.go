@@ -1,0 +1,196 @@
+package clx
+
+import (
+	"errors"
+	"log"
+	"slices"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/callbacks"
+	"github.com/opencl/opencl/loader"
+)
+
+// ContextOptions configures a context. The zero value is the default.
+type ContextOptions struct {
+	// Devices are the context's devices, all of one platform. The default is [DefaultDevice].
+	Devices []*Device
+
+	// Profiling makes the context's own queue time its commands.
+	Profiling bool
+
+	// Properties are further pairs of name and value for clCreateContext, without a terminator. Extensions
+	// such as OpenGL sharing define them.
+	Properties []abi.ContextProperties
+
+	// OnError receives, each on a goroutine of its own, the errors that have no caller: those that the driver
+	// reports about the context, and a [*PanicError] for a func given to Notify or OnDestroy that panicked.
+	// Without it the driver's reports are not asked for, and panics go to the standard logger, as does a
+	// panic in OnError itself.
+	OnError func(error)
+}
+
+// A Context owns queues, programs and memory for one or more devices.
+type Context struct {
+	r       ref
+	family  *family
+	devices []*Device
+	queue   *Queue
+	onError func(error)
+}
+
+// NewContext makes a context (clCreateContext) and its queue. With nil options it is for [DefaultDevice].
+func NewContext(o *ContextOptions) (*Context, error) {
+	c, err := newContext(orZero(o))
+	return c, wrap("create context", err)
+}
+
+func newContext(o ContextOptions) (*Context, error) {
+	if len(o.Properties)%2 != 0 {
+		return nil, refuse(abi.CL_INVALID_PROPERTY, "the properties must be pairs of name and value, without a terminator")
+	}
+	if len(o.Devices) == 0 {
+		d, err := defaultDevice()
+		if err != nil {
+			return nil, err
+		}
+		o.Devices = []*Device{d}
+	}
+	return openContext(o, func(handles []abi.DeviceID, notify callbacks.Callback) (abi.Context, error) {
+		platform := []abi.ContextProperties{abi.CL_CONTEXT_PLATFORM, abi.ContextProperties(o.Devices[0].platform.handle)}
+		properties := slices.Concat(platform, o.Properties, []abi.ContextProperties{0})
+		return loader.CreateContext(&properties[0], abi.Uint(len(handles)), &handles[0], notify.Func, notify.Data)
+	})
+}
+
+// openContext wraps the handle that open returns.
+func openContext(o ContextOptions, open func([]abi.DeviceID, callbacks.Callback) (abi.Context, error)) (*Context, error) {
+	var used []*object
+	var notify callbacks.Callback
+	undo := func() {
+		notify.Drop()
+		for _, d := range used {
+			d.done()
+		}
+	}
+	for i, d := range o.Devices {
+		err := d.ref().use(deviceKind)
+		if err == nil {
+			used = append(used, d.r.o)
+			if first := o.Devices[0]; d.platform != first.platform {
+				err = refuse(abi.CL_INVALID_DEVICE, "%s and %s are of different platforms; give each a context", first, d)
+			} else if slices.Contains(o.Devices[:i], d) {
+				err = refuse(abi.CL_INVALID_DEVICE, "%s is listed twice", d)
+			}
+		}
+		if err != nil {
+			undo()
+			return nil, err
+		}
+	}
+	if onError := o.OnError; onError != nil {
+		notify = callbacks.ContextError(func(message string, _ []byte) {
+			go report(onError, wrap("driver", errors.New(message)))
+		})
+	}
+	h, err := open(deviceHandles(o.Devices), notify)
+	if err != nil {
+		undo()
+		return nil, err
+	}
+
+	f := &family{queues: map[*queue]struct{}{}}
+	f.handle, f.kind, f.onRelease = uintptr(h), contextKind, f.releaseMembers
+	f.free = func() {
+		f.releaseHandle()
+		undo()
+	}
+	c := &Context{family: f, devices: slices.Clone(o.Devices), onError: o.OnError}
+	c.r.own(nil, &f.object)
+	if c.queue, err = c.newQueue(QueueOptions{Profiling: o.Profiling}); err != nil {
+		c.Release()
+		return nil, err
+	}
+	return c, nil
+}
+
+func deviceHandles(devices []*Device) []abi.DeviceID {
+	handles := make([]abi.DeviceID, len(devices))
+	for i, d := range devices {
+		handles[i] = d.id()
+	}
+	return handles
+}
+
+// id returns the handle of a device that a use or a context keeps, even if it was released.
+func (d *Device) id() abi.DeviceID { return abi.DeviceID(d.r.o.handle) }
+
+// report gives err to a context's OnError, or logs it.
+func report(onError func(error), err error) {
+	if onError != nil {
+		spawn(nil, "OnError", func() { onError(err) })
+	} else if p, ok := errors.AsType[*PanicError](err); ok {
+		log.Printf("%v\n%s", err, p.Stack)
+	}
+}
+
+// spawn runs a user's func on a goroutine of its own, and reports its panic.
+func spawn(onError func(error), op string, f func()) {
+	go protect(func() error { f(); return nil }, func(err error) {
+		if err != nil {
+			report(onError, wrap(op, err))
+		}
+	})
+}
+
+func (c *Context) ref() *ref {
+	if c == nil {
+		return nil
+	}
+	return &c.r
+}
+
+func (c *Context) id() abi.Context { return abi.Context(c.family.handle) }
+
+// member returns d, or the first device for nil, provided that it is one of the context's.
+func (c *Context) member(d *Device) (*Device, error) {
+	if d == nil {
+		return c.devices[0], nil
+	}
+	if !slices.Contains(c.devices, d) {
+		return nil, refuse(abi.CL_INVALID_DEVICE, "device %q is not one of the context's", d)
+	}
+	return d, nil
+}
+
+// need is [Device.need] for all of the context's devices.
+func (c *Context) need(version abi.Version, feature string) error {
+	for _, d := range c.devices {
+		if err := d.need(version, feature); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Queue returns the context's own queue, which runs commands in order on its first device.
+func (c *Context) Queue() *Queue {
+	if c == nil {
+		return nil
+	}
+	return c.queue
+}
+
+// Devices returns the context's devices.
+func (c *Context) Devices() []*Device {
+	if c == nil {
+		return nil
+	}
+	return slices.Clone(c.devices)
+}
+
+// Handle lends the raw handle, which is valid while c is reachable and not released.
+func (c *Context) Handle() abi.Context { return abi.Context(c.ref().lend()) }
+
+// Release releases the context (clReleaseContext) and everything made from it. Its unset user events fail with
+// [ErrReleased]. Like [Queue.Release], it waits for the commands that the device already has.
+func (c *Context) Release() { c.ref().release() }

@@ -1,0 +1,103 @@
+package clx
+
+import (
+	"bytes"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// CopyFrom enqueues a copy of n elements from offset srcOff of src to offset off of b (clEnqueueCopyBuffer).
+// The two ranges must not overlap.
+func (b *Buffer[T]) CopyFrom(q *Queue, off int, src *Buffer[T], srcOff, n int, opts ...Option) error {
+	c, to, from, size := q.begin("copy buffer", 0, opts), b.memory(), src.memory(), sizeOf[T]()
+	if c.useMemory(to) && c.useMemory(from) && c.check(checkSpan(off, n, b.Len())) && c.check(checkSpan(srcOff, n, src.Len())) {
+		if gap := to.origin + off*size - from.origin - srcOff*size; to.root == from.root && max(gap, -gap) < n*size {
+			c.check(refuse(abi.CL_MEM_COPY_OVERLAP, "the source and the destination overlap"))
+		}
+	}
+	if n == 0 {
+		c.mode |= empty
+	}
+	return c.submit(opts, func(c *command) error {
+		return loader.EnqueueCopyBuffer(c.queue, from.id(), to.id(), abi.Size(srcOff*size), abi.Size(off*size), abi.Size(n*size), c.waits, c.wait, c.out)
+	})
+}
+
+// Fill enqueues setting n elements from off to value (clEnqueueFillBuffer). It works for elements of any size,
+// and before OpenCL 1.2.
+func (b *Buffer[T]) Fill(q *Queue, off, n int, value T, opts ...Option) error {
+	c, m, pattern := q.begin("fill buffer", 0, opts), b.memory(), bytesOf([]T{value})
+	if c.useMemory(m) {
+		c.check(checkSpan(off, n, b.Len()))
+	}
+	if n == 0 {
+		c.mode |= empty
+	}
+	return c.submit(opts, func(c *command) error {
+		size := len(pattern)
+		if !isFillPattern(pattern) || c.q.device.api < v1_2 {
+			return c.fillByCopying(m.id(), off*size, n*size, pattern)
+		}
+		return loader.EnqueueFillBuffer(c.queue, m.id(), addressOf(pattern), abi.Size(size), abi.Size(off*size), abi.Size(n*size), c.waits, c.wait, c.out)
+	})
+}
+
+// isFillPattern reports whether OpenCL can fill with p.
+func isFillPattern(p []byte) bool { return len(p) <= 128 && len(p)&(len(p)-1) == 0 }
+
+// tile repeats a pattern for a fill of size bytes, to a length that is worth one copy command.
+func tile(pattern []byte, size int) []byte {
+	const enough = 4 << 20
+	return bytes.Repeat(pattern, max(min(size, enough)/len(pattern), 1))
+}
+
+func (c *command) fillByCopying(mem abi.Mem, off, size int, pattern []byte) error {
+	tiled := tile(pattern, size)
+	from, err := loader.CreateBuffer(c.q.r.ctx.id(), abi.CL_MEM_READ_ONLY|abi.CL_MEM_COPY_HOST_PTR, abi.Size(len(tiled)), addressOf(tiled))
+	if err != nil {
+		return err
+	}
+	defer loader.ReleaseMemObject(from) // the copies retain it
+	for done := 0; done < size; done += len(tiled) {
+		n := min(len(tiled), size-done)
+		if err := loader.EnqueueCopyBuffer(c.queue, from, mem, 0, abi.Size(off+done), abi.Size(n), c.waits, c.wait, nil); err != nil {
+			return err
+		}
+	}
+	return c.markAll()
+}
+
+// markAll gives a command that has made several driver calls an event that follows them all.
+func (c *command) markAll() error {
+	if c.out == nil {
+		return nil
+	}
+	return c.mark(0, nil, c.out)
+}
+
+// Migrate enqueues moving memory objects to the queue's device ahead of their use, or elsewhere as flags say
+// (clEnqueueMigrateMemObjects). It only affects speed, so before OpenCL 1.2 it does nothing.
+func (q *Queue) Migrate(mems []Mem, flags abi.MemMigrationFlags, opts ...Option) error {
+	c := q.begin("migrate", 0, opts)
+	c.check(checkMigration(flags))
+	var handles []abi.Mem
+	for _, mem := range mems {
+		if m := memoryOf(mem); c.useMemory(m) {
+			handles = append(handles, m.id())
+		}
+	}
+	if len(handles) == 0 || q.device.api < v1_2 {
+		c.mode |= empty
+	}
+	return c.submit(opts, func(c *command) error {
+		return loader.EnqueueMigrateMemObjects(c.queue, abi.Uint(len(handles)), &handles[0], flags, c.waits, c.wait, c.out)
+	})
+}
+
+func checkMigration(flags abi.MemMigrationFlags) error {
+	if flags&^(abi.CL_MIGRATE_MEM_OBJECT_HOST|abi.CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0 {
+		return invalid("%v are not migration flags", flags)
+	}
+	return nil
+}

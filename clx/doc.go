@@ -1,0 +1,29 @@
+// Package clx runs OpenCL kernels from Go, without cgo.
+//
+// A program makes a [Context], builds a [Program] from source, takes a [Kernel] from it, and runs that on a
+// [Queue] with [Buffer] arguments. The package example shows all of it.
+//
+// # Errors
+//
+// Nothing that is passed to this package panics or crashes the process, short of a kernel's own out-of-bounds
+// access, a damaged vendor binary or a made-up raw handle. Errors name the operation and the cause, and match an
+// [abi.Status] under errors.Is. What a device cannot do is errors.ErrUnsupported.
+//
+// # Lifetime
+//
+// Every owned object has a Release method, which can be called twice, on nil, and while other goroutines use the
+// object; later use is [ErrReleased]. Releasing a context releases all that was made from it, and the collector
+// releases what is forgotten. All objects are safe for concurrent use.
+//
+// # Commands
+//
+// A method that takes a queue and options is a command. Reads, writes and maps wait for their result; the others
+// return at once. [After] and [Record] order commands through an [Event]. A [UserEvent] holds commands back, and
+// [Queue.RunNative] runs a Go func as one.
+//
+// # Other packages
+//
+// Package info has a typed key for every query, algo has parallel algorithms, and clxtest helps with tests.
+// Packages abi, loader and callbacks are the raw binding below this one; objects lend their handles to it, and
+// can be imported from it.
+package clx

@@ -1,0 +1,52 @@
+// Package quirks is the one table of driver faults that no capability query reveals.
+package quirks
+
+import "regexp"
+
+// A Set is a set of quirks.
+type Set uint32
+
+// Each quirk is named for what clx does about it.
+const (
+	// OneCallAtATime puts a lock around every OpenCL call.
+	OneCallAtATime Set = 1 << iota
+	// OneBuildAtATime puts a lock around builds.
+	OneBuildAtATime
+	// FinishLaunches waits for each kernel before its arguments can change.
+	FinishLaunches
+	// NoImages refuses images, whatever the device reports.
+	NoImages
+	// NoSubDevices refuses to partition a device, whatever it reports.
+	NoSubDevices
+)
+
+// An Entry is one fault of one driver.
+type Entry struct {
+	Quirk    Set
+	Driver   string // a pattern for the platform's name, a space and its version string
+	Versions string // where the fault was seen
+	Symptom  string
+}
+
+// Table lists the known faults.
+var Table = []Entry{
+	{OneCallAtATime, `^Oclgrind`, "21.10", "concurrent calls crash"},
+	{OneBuildAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang"},
+	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
+	{NoImages, `^Clover`, "Mesa 22.3", "reports image support, and aborts on using an image"},
+	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
+}
+
+// Of returns the quirks of a platform.
+func Of(name, version string) Set {
+	var s Set
+	for _, e := range Table {
+		if regexp.MustCompile(e.Driver).MatchString(name + " " + version) {
+			s |= e.Quirk
+		}
+	}
+	return s
+}
+
+// Has reports whether q is in s.
+func (s Set) Has(q Set) bool { return s&q != 0 }

@@ -1,0 +1,290 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A File is source text and the name that messages give it.
+type File struct {
+	Name string
+	Text string
+	FS   fs.FS // if not nil, Name lies in it, and so may what the file includes
+	disk bool  // Name is a path of the operating system
+}
+
+// Read reads a file of fsys, up to the limit on size.
+func Read(fsys fs.FS, name string) (File, error) {
+	f := File{Name: name, FS: fsys}
+	return f, f.load()
+}
+
+func (f *File) load() (err error) {
+	var r fs.File
+	if f.disk {
+		r, err = os.Open(f.Name)
+	} else {
+		r, err = f.FS.Open(f.Name)
+	}
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	f.Text = string(data)
+	return err
+}
+
+// Options are the inputs of a build besides its files.
+type Options struct {
+	Defines map[string]string
+	Dirs    []string // searched for includes: in the including file's FS if it has one, then on disk
+}
+
+// A Unit is what a driver compiles.
+type Unit struct {
+	Text  string
+	Files []string // the names of the files in Text
+	Open  bool     // an include was left to the driver, so Text may not be all that is compiled
+}
+
+// Expand joins files into one unit, with their macros defined and their includes in place. It evaluates no
+// conditions: an include that is not found stays as it is, for the compiler to skip, find or report.
+func Expand(o Options, files ...File) (Unit, error) {
+	x := expander{Options: o, loaded: map[string]*parsed{}, defined: map[string][]int{}}
+	for _, name := range slices.Sorted(maps.Keys(o.Defines)) {
+		text, err := define(name, o.Defines[name])
+		if err != nil {
+			return Unit{}, err
+		}
+		x.mark("<define "+name+">", 1)
+		x.out.WriteString(text)
+	}
+	for _, f := range files {
+		p, err := x.parse(f)
+		if err == nil {
+			err = x.write(p)
+		}
+		if err != nil {
+			return Unit{}, err
+		}
+	}
+	x.unit.Text = x.out.String()
+	return x.unit, nil
+}
+
+type parsed struct {
+	File
+	lines  []line
+	guard  string // the macro that keeps the file from being read twice, if any
+	once   bool   // the guard is ours, in place of #pragma once
+	active int    // how many times the file is being written
+}
+
+type expander struct {
+	Options
+	unit   Unit
+	out    strings.Builder
+	loaded map[string]*parsed
+	depth  int
+
+	// A guarded file is written again unless its guard was defined in the current conditional branch or in
+	// one around it. Otherwise headers that include each other would grow exponentially.
+	branch   []int            // the open branches, outermost first
+	branches int              // how many there have been
+	defined  map[string][]int // for each guard, the branch that last defined it
+}
+
+func (x *expander) parse(f File) (*parsed, error) {
+	text, err := clean(f.Name, f.Text)
+	if err != nil {
+		return nil, err
+	}
+	p := &parsed{File: f, lines: scan(text)}
+	if n := len(p.lines); n > 0 && p.lines[n-1].open {
+		return nil, fmt.Errorf("%s:%d: unterminated comment", f.Name, p.lines[n-1].number)
+	}
+	x.unit.Files = append(x.unit.Files, f.Name)
+	if p.once = slices.ContainsFunc(p.lines, isOnce); p.once {
+		p.guard = fmt.Sprint("CLX_ONCE_", len(x.unit.Files))
+	} else {
+		p.guard = guardOf(p.lines)
+	}
+	x.loaded[f.key()] = p
+	return p, nil
+}
+
+func (f File) key() string { return fmt.Sprint(f.disk, f.FS != nil, f.Name) }
+
+func isOnce(l line) bool { return l.directive == "pragma" && l.operand == "once" }
+
+// guardOf returns X if the whole file is #ifndef X, #define X, anything, #endif.
+func guardOf(lines []line) string {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.blank })
+	if len(lines) < 3 || lines[0].directive != "ifndef" || lines[1].directive != "define" ||
+		!strings.HasPrefix(lines[1].operand+" ", lines[0].operand+" ") {
+		return ""
+	}
+	depth := 0
+	for i, l := range lines {
+		switch l.directive {
+		case "if", "ifdef", "ifndef":
+			depth++
+		case "else", "elif":
+			if depth == 1 {
+				return ""
+			}
+		case "endif":
+			if depth--; depth == 0 && i != len(lines)-1 {
+				return ""
+			}
+		}
+	}
+	return lines[0].operand
+}
+
+func (x *expander) mark(name string, number int) {
+	fmt.Fprintf(&x.out, "#line %d %s\n", number, quote(name))
+}
+
+func (x *expander) write(p *parsed) error {
+	if p.guard != "" {
+		if in, ok := x.defined[p.guard]; ok && len(in) <= len(x.branch) && slices.Equal(in, x.branch[:len(in)]) {
+			return nil
+		}
+		x.defined[p.guard] = slices.Clone(x.branch)
+	}
+	p.active++
+	defer func() { p.active-- }()
+	if p.once {
+		fmt.Fprintf(&x.out, "#ifndef %s\n#define %[1]s\n", p.guard)
+		defer x.out.WriteString("#endif\n")
+	}
+	x.mark(p.Name, 1)
+	depth := 0 // of this file's conditionals
+	if p.guard != "" && !p.once {
+		depth = -1 // the guard opens no branch
+	}
+	included := false
+	for _, l := range p.lines {
+		if x.out.Len()+len(l.raw) > MaxSize {
+			return errTooLarge
+		}
+		written, moved := isOnce(l), isOnce(l)
+		switch l.directive {
+		case "include":
+			var err error
+			if written, err = x.include(p, l); err != nil {
+				return err
+			}
+			included, moved = included || written, written
+		case "undef":
+			delete(x.defined, l.operand)
+		case "if", "ifdef", "ifndef":
+			if depth++; depth > 0 {
+				x.enterBranch()
+			}
+		case "elif", "else", "endif":
+			if depth > 0 {
+				x.branch = x.branch[:len(x.branch)-1]
+			}
+			if l.directive == "endif" {
+				depth--
+			} else if depth > 0 {
+				x.enterBranch()
+			}
+			moved = included // the compiler does not see the #line marks of a branch that it skips
+		}
+		if !written {
+			x.out.WriteString(strings.TrimSuffix(l.raw, "\n"))
+			x.out.WriteByte('\n')
+		}
+		if moved {
+			x.mark(p.Name, l.number+strings.Count(l.raw, "\n"))
+		}
+	}
+	x.out.WriteByte('\n') // a final backslash must not swallow what follows
+	return nil
+}
+
+func (x *expander) enterBranch() {
+	x.branches++
+	x.branch = append(x.branch, x.branches)
+}
+
+// include writes the file that l names, and reports whether it took the directive's place.
+func (x *expander) include(from *parsed, l line) (bool, error) {
+	p, err := x.find(from, l.operand)
+	switch {
+	case err != nil:
+		return false, fmt.Errorf("%s:%d: %w", from.Name, l.number, err)
+	case p == nil:
+		x.unit.Open = true
+		return false, nil
+	case p.active > 1:
+		// The second time round, whatever ends a sound cycle has made the compiler skip this line.
+		fmt.Fprintf(&x.out, "#error %s includes itself without end\n", quote(p.Name))
+		return true, nil
+	case x.depth == MaxDepth:
+		return false, fmt.Errorf("%s:%d: includes are nested past the limit of %d", from.Name, l.number, MaxDepth)
+	}
+	x.depth++
+	defer func() { x.depth-- }()
+	return true, x.write(p)
+}
+
+// find returns the file that an include's operand names, or nil.
+func (x *expander) find(from *parsed, operand string) (*parsed, error) {
+	if value, ok := x.Defines[operand]; ok {
+		operand = value
+	}
+	n := len(operand)
+	if n < 3 || operand[:1]+operand[n-1:] != `""` && operand[:1]+operand[n-1:] != "<>" {
+		return nil, nil
+	}
+	for _, f := range x.candidates(from, strings.ReplaceAll(operand[1:n-1], `\`, "/"), operand[0] == '"') {
+		if p := x.loaded[f.key()]; p != nil {
+			return p, nil
+		}
+		if err := f.load(); err == nil {
+			return x.parse(f)
+		} else if errors.Is(err, fs.ErrPermission) {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// candidates lists where an included name may lie, in the order of search.
+func (x *expander) candidates(from *parsed, name string, quoted bool) []File {
+	var list []File
+	inFS := func(dir string) {
+		list = append(list, File{Name: path.Join(filepath.ToSlash(dir), name), FS: from.FS})
+	}
+	onDisk := func(dir string) {
+		list = append(list, File{Name: filepath.Join(dir, name), FS: from.FS, disk: true})
+	}
+	if quoted && from.disk {
+		onDisk(filepath.Dir(from.Name))
+	} else if quoted && from.FS != nil {
+		inFS(path.Dir(from.Name))
+	}
+	for _, dir := range x.Dirs {
+		if from.FS != nil {
+			inFS(dir)
+		}
+		onDisk(dir)
+	}
+	if from.FS != nil {
+		inFS(".")
+	}
+	return list
+}

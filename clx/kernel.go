@@ -1,0 +1,195 @@
+package clx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/internal/ccall"
+	"github.com/opencl/opencl/loader"
+)
+
+// A Kernel is a kernel function with its arguments. Goroutines can share one; they take turns to launch it, so
+// give each its own [Kernel.Clone] where the launch rate matters.
+type Kernel struct {
+	r       ref
+	s       *kernel
+	program *Program
+	name    string
+	runOp   string
+	params  []param
+
+	takesLocal bool
+
+	// These are guarded by the lock in s.
+	slots  []slot
+	frames []ccall.Frame // a call for each argument, skipped while the driver has its value, and then the launch
+	work   Range         // which the launch's frame points into
+}
+
+// kernel is the object of a Kernel.
+type kernel struct {
+	object
+	mu sync.Mutex // covers setting arguments and launching, and serves as a use
+}
+
+// NewKernel makes a kernel from the function of that name (clCreateKernel).
+func (p *Program) NewKernel(name string) (*Kernel, error) {
+	return create("create kernel "+name, p.ref(), programKind, func() (*Kernel, error) { return p.newKernel(name) })
+}
+
+// newKernel needs a use of p, which may be released.
+func (p *Program) newKernel(name string) (*Kernel, error) {
+	h, err := abi.Kernel(0), error(abi.CL_INVALID_KERNEL_NAME)
+	if !strings.Contains(name, "\x00") {
+		h, err = loader.CreateKernel(p.id(), &append([]byte(name), 0)[0])
+	}
+	if errors.Is(err, abi.CL_INVALID_KERNEL_NAME) {
+		if known, listErr := p.kernelNames(); listErr == nil {
+			err = refuse(err, "the program has no kernel %q; it has %q", name, known)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.ownKernel(h, name)
+}
+
+// ownKernel takes over h, also when it fails.
+func (p *Program) ownKernel(h abi.Kernel, name string) (*Kernel, error) {
+	params, err := p.signature(h, name)
+	if err != nil {
+		_ = loader.ReleaseKernel(h)
+		return nil, err
+	}
+	s := new(kernel)
+	s.handle, s.kind, s.parent = uintptr(h), kernelKind, p.r.o
+	s.parent.Hold()
+	s.free = func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.releaseHandle()
+	}
+	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params}
+	k.slots, k.frames = make([]slot, len(params)), make([]ccall.Frame, len(params)+1)
+	k.takesLocal = slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
+	k.r.own(p.r.ctx, &s.object)
+	return k, nil
+}
+
+func (k *Kernel) ref() *ref {
+	if k == nil {
+		return nil
+	}
+	return &k.r
+}
+
+// lock takes the kernel's lock, unless the kernel is nil or released.
+func (k *Kernel) lock() error {
+	if k == nil || k.s == nil {
+		return kernelKind.errNil()
+	}
+	k.s.mu.Lock()
+	if k.s.Released() {
+		k.s.mu.Unlock()
+		return kernelKind.errReleased()
+	}
+	return nil
+}
+
+// SetArgs sets the arguments from index first on (clSetKernelArg), for launches with nil [Args]. They are
+// checked as [Queue.Run] checks them. After an error, those of this call are unset.
+func (k *Kernel) SetArgs(first int, args ...any) error {
+	if err := k.lock(); err != nil {
+		return wrap("set arguments", err)
+	}
+	defer k.s.mu.Unlock()
+	if err := k.setArgs(first, args); err != nil {
+		return wrap("set arguments of "+k.name, err)
+	}
+	return nil
+}
+
+func (k *Kernel) setArgs(first int, args []any) error {
+	if first < 0 || first > len(k.params)-len(args) {
+		return refuse(abi.CL_INVALID_ARG_INDEX, "%d arguments from index %d do not fit %s", len(args), first, k)
+	}
+	end := first + len(args)
+	err := k.bind(first, args)
+	if err == nil {
+		err = k.useArgs(first, end)
+	}
+	if err == nil {
+		err = k.send(first, end)
+		doneWith(k.slots[first:end])
+	}
+	if err != nil {
+		k.unset(first, end)
+	}
+	return err
+}
+
+// Clone returns an independent kernel with the same arguments. It serves in place of clCloneKernel, on every
+// version of OpenCL.
+func (k *Kernel) Clone() (*Kernel, error) {
+	return create("clone kernel", k.ref(), kernelKind, func() (*Kernel, error) {
+		clone, err := k.program.newKernel(k.name)
+		if err != nil {
+			return nil, err
+		}
+		k.s.mu.Lock()
+		defer k.s.mu.Unlock()
+		clone.restore(k.snapshot())
+		return clone, nil
+	})
+}
+
+// Name returns the name of the kernel's function.
+func (k *Kernel) Name() string {
+	if k == nil {
+		return ""
+	}
+	return k.name
+}
+
+// Params describes the function's parameters (clGetKernelArgInfo).
+func (k *Kernel) Params() []Param {
+	if k == nil {
+		return nil
+	}
+	list := make([]Param, len(k.params))
+	for i, p := range k.params {
+		list[i] = p.Param
+	}
+	return list
+}
+
+// String returns the function's signature, such as "scale(global float* v, float by)".
+func (k *Kernel) String() string {
+	var params []string
+	for _, p := range k.Params() {
+		params = append(params, p.String())
+	}
+	return fmt.Sprintf("%s(%s)", k.Name(), strings.Join(params, ", "))
+}
+
+// Program returns the kernel's program.
+func (k *Kernel) Program() *Program {
+	if k == nil {
+		return nil
+	}
+	return k.program
+}
+
+// Context returns the kernel's context.
+func (k *Kernel) Context() *Context { return k.ref().context() }
+
+// Handle lends the raw handle, which is valid while k is reachable and not released. clx sends the driver only
+// the arguments that have changed, so do not mix its launches with arguments set through the handle.
+func (k *Kernel) Handle() abi.Kernel { return abi.Kernel(k.ref().lend()) }
+
+// Release releases the kernel (clReleaseKernel). Launches already enqueued still run.
+func (k *Kernel) Release() { k.ref().release() }

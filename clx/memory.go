@@ -1,0 +1,154 @@
+package clx
+
+import (
+	"reflect"
+	"strconv"
+
+	"github.com/opencl/opencl/abi"
+)
+
+// Mem is any memory object: a buffer, an image or a pipe. Only this package implements it.
+type Mem interface {
+	// Size returns the size in bytes.
+	Size() int
+	// Context returns the object's context.
+	Context() *Context
+	// Handle lends the raw handle.
+	Handle() abi.Mem
+	// Release releases the object.
+	Release()
+
+	memory() *memory
+}
+
+// An Access says what kernels, or the host, may do with memory.
+type Access int
+
+// The kinds of access. NoAccess is for the host only.
+const (
+	ReadWrite Access = iota
+	ReadOnly
+	WriteOnly
+	NoAccess
+)
+
+// String returns the access in words.
+func (a Access) String() string {
+	if a < ReadWrite || a > NoAccess {
+		return "Access(" + strconv.Itoa(int(a)) + ")"
+	}
+	return [...]string{"read-write", "read-only", "write-only", "inaccessible"}[a]
+}
+
+// allows reports whether a includes all of b.
+func (a Access) allows(b Access) bool { return a == ReadWrite || a == b || b == NoAccess }
+
+var (
+	kernelAccessFlags = [...]abi.MemFlags{abi.CL_MEM_READ_WRITE, abi.CL_MEM_READ_ONLY, abi.CL_MEM_WRITE_ONLY}
+	hostAccessFlags   = [...]abi.MemFlags{0, abi.CL_MEM_HOST_READ_ONLY, abi.CL_MEM_HOST_WRITE_ONLY, abi.CL_MEM_HOST_NO_ACCESS}
+)
+
+// accessFlags returns the flags for what kernels and the host may do. Before OpenCL 1.2 there are none for the
+// host, and only clx enforces its access.
+func (c *Context) accessFlags(kernels, host Access) (abi.MemFlags, error) {
+	if kernels < ReadWrite || kernels > WriteOnly || host < ReadWrite || host > NoAccess {
+		return 0, invalid("%v for kernels and %v for the host is not a possible access", kernels, host)
+	}
+	if c.need(v1_2, "") != nil {
+		host = ReadWrite
+	}
+	return kernelAccessFlags[kernels] | hostAccessFlags[host], nil
+}
+
+// memory is the ref of a memory object. Views of one buffer share it. The user's value starts with a pointer to
+// it, which lets a kernel keep the memory without making that value escape.
+type memory struct {
+	ref                // first, so that a *memory can be read as a *ref
+	typ                abi.MemObjectType
+	size               int     // in bytes
+	root               *memory // the allocation that it lies in; itself if it is that
+	origin             int     // in bytes from the root's start
+	access, hostAccess Access
+	maps               mapSet // of a root
+}
+
+// ownMemory completes m, which has its description, as the ref of o.
+func (c *Context) ownMemory(m *memory, o *object) *memory {
+	if m.root == nil {
+		m.root = m
+	} else {
+		o.parent = m.root.o
+		o.parent.Hold()
+	}
+	m.own(c, o)
+	return m
+}
+
+// memoryOf returns nil for a nil Mem, also where that is a nil pointer to a user's struct that embeds one.
+func memoryOf(mem Mem) *memory {
+	if v := reflect.ValueOf(mem); mem == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil
+	}
+	return mem.memory()
+}
+
+func (m *memory) asRef() *ref {
+	if m == nil {
+		return nil
+	}
+	return &m.ref
+}
+
+func (m *memory) id() abi.Mem { return abi.Mem(m.o.handle) }
+
+func (m *memory) bytes() int {
+	if m == nil {
+		return 0
+	}
+	return m.size
+}
+
+// useMemory is use for memory that the command reads or writes.
+func (c *command) useMemory(m *memory) bool {
+	if c.use(m.asRef(), bufferKind) && m.root.maps.writers.Load() != 0 && m.isMapped() {
+		c.check(errMapped)
+	}
+	return c.err == nil
+}
+
+// needHost refuses the command unless the host has that access to m, which the command is using.
+func (c *command) needHost(m *memory, access Access) {
+	if c.err == nil && !m.hostAccess.allows(access) {
+		c.check(refuse(abi.CL_INVALID_OPERATION, "the %s is %v for the host", m.o.kind.name, m.hostAccess))
+	}
+}
+
+// checkSpan refuses n elements from off that do not lie within length.
+func checkSpan(off, n, length int) error {
+	if off < 0 || n < 0 || off > length || n > length-off {
+		return invalid("%d elements at offset %d are out of bounds for length %d", n, off, length)
+	}
+	return nil
+}
+
+// checkAlloc returns the bytes of n elements of that size, provided that every device can allocate them.
+func (c *Context) checkAlloc(n, size int) (int, error) {
+	if n < 0 {
+		return 0, refuse(abi.CL_INVALID_BUFFER_SIZE, "the length %d is negative", n)
+	}
+	for _, d := range c.devices {
+		if limit := d.MaxAllocSize(); n > limit/size {
+			return 0, refuse(abi.CL_INVALID_BUFFER_SIZE, "%d elements of %d bytes are too large: %s allocates at most %d bytes at once", n, size, d, limit)
+		}
+	}
+	return n * size, nil
+}
+
+// alignment returns the bytes that a sub-buffer's origin must be a multiple of, to serve every device.
+func (c *Context) alignment() int {
+	n := 1
+	for _, d := range c.devices {
+		n = max(n, int(d.alignBits/8))
+	}
+	return n
+}

@@ -1,0 +1,207 @@
+package clx
+
+import (
+	"bytes"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// A Native gives a native kernel its buffers, through [Buffer.In]. It is valid until the kernel returns.
+type Native struct {
+	mu      sync.Mutex
+	regions map[*memory][]byte
+	misuse  error
+}
+
+// RunNative enqueues the Go func fn as a command, on any device. It serves in place of clEnqueueNativeKernel:
+// when the command's turn comes, clx maps the buffers, calls fn on a goroutine and unmaps them, and holds later
+// commands back until then. mems lists the buffers that fn reaches through [Buffer.In]; they may repeat and
+// overlap. fn captures everything else.
+//
+// An error from fn, a panic or runtime.Goexit fails the command's event and is returned by the next
+// [Queue.Finish]. fn may block and may call clx, but waiting for a later command of its own in-order queue is an
+// error, since that could never run.
+func (q *Queue) RunNative(fn func(*Native) error, mems []Mem, opts ...Option) error {
+	c := q.begin("run native kernel", exclusive|onHost, opts)
+	if fn == nil {
+		c.check(errNilFunc)
+	}
+	list := make([]*memory, len(mems))
+	for i, mem := range mems {
+		if list[i] = memoryOf(mem); c.useMemory(list[i]) {
+			c.check(list[i].checkNative())
+		}
+	}
+	return c.submit(opts, func(c *command) error { return c.runNative(fn, list) })
+}
+
+func (m *memory) checkNative() error {
+	if m.typ != abi.CL_MEM_OBJECT_BUFFER {
+		return unsupported("a native kernel takes buffers only, not this %s", m.o.kind.name)
+	}
+	if m.hostAccess != ReadWrite {
+		return unsupported("a native kernel needs buffers that the host can read and write, and this one is %v for it", m.hostAccess)
+	}
+	return nil
+}
+
+func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) {
+	profile, err := c.awaitTurn()
+	if err != nil {
+		return err
+	}
+	n := &Native{regions: map[*memory][]byte{}}
+	for _, group := range groupByRoot(mems) {
+		target, from, to := cover(group)
+		p, mapErr := loader.EnqueueMapBuffer(c.queue, target.id(), abi.CL_TRUE, abi.CL_MAP_READ|abi.CL_MAP_WRITE,
+			abi.Size(from-target.origin), abi.Size(to-from), 0, nil, nil)
+		if mapErr != nil {
+			return mapErr
+		}
+		defer func() {
+			err = errors.Join(err, await(func(out *abi.Event) error {
+				return loader.EnqueueUnmapMemObject(c.queue, target.id(), p, 0, nil, out)
+			}, nil))
+		}()
+		for _, m := range group {
+			n.regions[m] = unsafe.Slice((*byte)(unsafe.Add(p, m.origin-from)), m.size)
+		}
+	}
+	for _, m := range mems {
+		if m.size == 0 {
+			n.regions[m] = nil
+		}
+	}
+
+	if c.slot != nil {
+		c.slot.e.advance(Running)
+	}
+	began := time.Now()
+	err = c.q.s.host(func() error { return fn(n) })
+	if c.slot != nil && profile != nil {
+		profile.Started, profile.Ended = profile.Ended, profile.Ended+time.Since(began)
+		c.slot.e.hostProfile = profile
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.regions = nil
+	return errors.Join(n.misuse, err)
+}
+
+// awaitTurn waits until the device has run what the command follows. On a queue with profiling it returns the
+// times of that moment.
+func (c *command) awaitTurn() (profile *Profile, err error) {
+	err = await(func(out *abi.Event) error { return c.mark(c.waits, c.wait, out) }, func(h abi.Event) (err error) {
+		if c.q.s.profiling {
+			profile = new(Profile)
+			*profile, err = profileOf(h)
+		}
+		return err
+	})
+	return profile, err
+}
+
+// await enqueues one driver command, waits for it, and then calls ended with its event, if ended is not nil.
+func await(enqueue func(out *abi.Event) error, ended func(abi.Event) error) error {
+	h := new(abi.Event)
+	if err := enqueue(h); err != nil {
+		return err
+	}
+	defer loader.ReleaseEvent(*h)
+	if err := loader.WaitForEvents(1, h); err != nil || ended == nil {
+		return err
+	}
+	return ended(*h)
+}
+
+// groupByRoot groups the distinct buffers that are not empty by the allocation that they lie in. Each group is
+// mapped once, because overlapping maps for writing are not allowed.
+func groupByRoot(mems []*memory) (groups [][]*memory) {
+	index := map[*memory]int{}
+	for _, m := range mems {
+		if m.size == 0 {
+			continue
+		}
+		i, ok := index[m.root]
+		if !ok {
+			i, groups = len(groups), append(groups, nil)
+			index[m.root] = i
+		}
+		if !slices.Contains(groups[i], m) {
+			groups[i] = append(groups[i], m)
+		}
+	}
+	return groups
+}
+
+// cover returns the buffer to map for a group, and the range of the root's bytes that the group needs.
+func cover(group []*memory) (target *memory, from, to int) {
+	target = group[0]
+	from, to = target.origin, target.origin+target.size
+	for _, m := range group[1:] {
+		target, from, to = m.root, min(from, m.origin), max(to, m.origin+m.size)
+	}
+	return target, from, to
+}
+
+// In returns the buffer's elements inside a native kernel. The slice is valid until the kernel returns. For a
+// buffer that was not listed in the call to [Queue.RunNative] it is nil, and the command fails.
+func (b *Buffer[T]) In(n *Native) []T {
+	if n == nil {
+		return nil
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	region, ok := n.regions[b.memory()]
+	if !ok {
+		n.misuse = refuse(abi.CL_INVALID_MEM_OBJECT, "In was called on a buffer that is not among those given to RunNative")
+	}
+	return sliceOf[T](region)
+}
+
+// host runs a user's func as a command of the queue, on a goroutine that it can end without harm.
+func (s *queue) host(f func() error) error {
+	result := make(chan error)
+	go func() {
+		id, b, lock := goroutineID(), &s.backlog, &s.family.schedule
+		lock.Lock()
+		if b.hosts == nil {
+			b.hosts = map[string]struct{}{}
+		}
+		b.hosts[id] = struct{}{}
+		lock.Unlock()
+		protect(f, func(err error) {
+			lock.Lock()
+			delete(b.hosts, id)
+			lock.Unlock()
+			result <- err
+		})
+	}()
+	return <-result
+}
+
+// reentered returns an error if the caller is a func that host is running, and so must not wait for the queue.
+func (s *queue) reentered() error {
+	s.family.schedule.Lock()
+	defer s.family.schedule.Unlock()
+	if len(s.backlog.hosts) > 0 {
+		if _, ok := s.backlog.hosts[goroutineID()]; ok {
+			return refuse(abi.CL_INVALID_OPERATION, "a func that runs as a command of this queue would wait for itself; use another queue")
+		}
+	}
+	return nil
+}
+
+// goroutineID returns "goroutine 7", the start of a stack trace. Go has no other way to tell goroutines apart.
+func goroutineID() string {
+	buf := make([]byte, 32)
+	id, _, _ := bytes.Cut(buf[:runtime.Stack(buf, false)], []byte(" ["))
+	return string(id)
+}

@@ -1,0 +1,136 @@
+package clx
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/layout"
+	"github.com/opencl/opencl/loader"
+)
+
+// A Param is a parameter of a kernel function, as the driver reports it. Fields that it does not report, as for
+// some programs made from binaries, are zero.
+type Param struct {
+	Name       string
+	Type       string // without qualifiers, such as "float4*"
+	Address    abi.KernelArgAddressQualifier
+	Access     abi.KernelArgAccessQualifier
+	Qualifiers abi.KernelArgTypeQualifier
+}
+
+// String returns the declaration, such as "global const float* x", with "?" for an unknown type.
+func (p Param) String() string {
+	var words []string
+	add := func(when bool, word string) {
+		if when {
+			words = append(words, word)
+		}
+	}
+	access := p.Access != 0 && p.Access != abi.CL_KERNEL_ARG_ACCESS_NONE
+	add(p.Address == abi.CL_KERNEL_ARG_ADDRESS_GLOBAL && !access, "global")
+	add(p.Address == abi.CL_KERNEL_ARG_ADDRESS_LOCAL, "local")
+	add(p.Address == abi.CL_KERNEL_ARG_ADDRESS_CONSTANT, "constant")
+	add(p.Access == abi.CL_KERNEL_ARG_ACCESS_READ_ONLY, "read_only")
+	add(p.Access == abi.CL_KERNEL_ARG_ACCESS_WRITE_ONLY, "write_only")
+	add(p.Access == abi.CL_KERNEL_ARG_ACCESS_READ_WRITE, "read_write")
+	add(p.Qualifiers&abi.CL_KERNEL_ARG_TYPE_CONST != 0 && p.Address != abi.CL_KERNEL_ARG_ADDRESS_CONSTANT, "const")
+	add(p.Qualifiers&abi.CL_KERNEL_ARG_TYPE_VOLATILE != 0, "volatile")
+	add(p.Qualifiers&abi.CL_KERNEL_ARG_TYPE_PIPE != 0, "pipe")
+	add(p.Type == "", "?")
+	add(p.Type != "", p.Type)
+	add(p.Name != "", p.Name)
+	return strings.Join(words, " ")
+}
+
+// A class is a sort of argument. A parameter takes a set of them: one, unless the driver says too little.
+type class uint8
+
+const (
+	valueClass class = 1 << iota
+	pointerClass
+	localClass
+	imageClass
+	pipeClass
+	samplerClass
+	queueClass
+)
+
+// A param is a Param with what clx makes of it.
+type param struct {
+	Param
+	takes class
+	elem  layout.Builtin // the type of the value, or of what is pointed to, if that is known to be built in
+	size  int            // the size of that type, if it is known and not built in
+}
+
+func newParam(p Param) param {
+	name := strings.TrimSpace(strings.TrimSuffix(p.Type, "*"))
+	return param{Param: p, takes: classesOf(p), elem: layout.Parse(name)}
+}
+
+func classesOf(p Param) class {
+	switch {
+	case p.Qualifiers&abi.CL_KERNEL_ARG_TYPE_PIPE != 0:
+		return pipeClass
+	case p.Address == abi.CL_KERNEL_ARG_ADDRESS_LOCAL:
+		return localClass
+	case p.Type == "sampler_t":
+		return samplerClass
+	case p.Type == "queue_t":
+		return queueClass
+	case p.Access != abi.CL_KERNEL_ARG_ACCESS_NONE && p.Access != 0 && !strings.HasSuffix(p.Type, "*"):
+		return imageClass
+	case p.Address != abi.CL_KERNEL_ARG_ADDRESS_PRIVATE:
+		return pointerClass
+	case p.Type == "":
+		return valueClass | samplerClass | queueClass
+	}
+	return valueClass
+}
+
+// signature returns the parameters of the kernel h, which is the function name of p.
+func (p *Program) signature(h abi.Kernel, name string) ([]param, error) {
+	if known, ok := p.signatures.Load(name); ok {
+		return known.([]param), nil
+	}
+	n, err := query[uint32](getter(loader.GetKernelInfo, h), abi.CL_KERNEL_NUM_ARGS)
+	if err != nil {
+		return nil, err
+	}
+	params := make([]param, n)
+	for i := range params {
+		if params[i], err = readParam(h, i); errors.Is(err, abi.CL_KERNEL_ARG_INFO_NOT_AVAILABLE) || errors.Is(err, errors.ErrUnsupported) {
+			params[i], err = probeParam(h, i), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	p.signatures.Store(name, params)
+	return params, nil
+}
+
+func readParam(h abi.Kernel, index int) (param, error) {
+	var p Param
+	r := reader[abi.KernelArgInfo]{get: getterAt(loader.GetKernelArgInfo, h, abi.Uint(index))}
+	read(&r, abi.CL_KERNEL_ARG_ADDRESS_QUALIFIER, &p.Address)
+	read(&r, abi.CL_KERNEL_ARG_ACCESS_QUALIFIER, &p.Access)
+	read(&r, abi.CL_KERNEL_ARG_TYPE_QUALIFIER, &p.Qualifiers)
+	read(&r, abi.CL_KERNEL_ARG_TYPE_NAME, &p.Type)
+	read(&r, abi.CL_KERNEL_ARG_NAME, &p.Name)
+	return newParam(p), r.err
+}
+
+// probeParam finds what a parameter takes from how clSetKernelArg answers a null value: local memory accepts it
+// with any size, a pointer with a handle's size, and the rest not at all. That is enough to keep a number from
+// being taken for a handle, which crashes drivers.
+func probeParam(h abi.Kernel, index int) param {
+	switch {
+	case loader.SetKernelArg(h, abi.Uint(index), 3*abi.Size(sizeOf[abi.Mem]()), nil) == nil:
+		return param{Param: Param{Address: abi.CL_KERNEL_ARG_ADDRESS_LOCAL}, takes: localClass}
+	case loader.SetKernelArg(h, abi.Uint(index), abi.Size(sizeOf[abi.Mem]()), nil) == nil:
+		return param{takes: pointerClass | imageClass | pipeClass}
+	}
+	return param{takes: valueClass | imageClass | pipeClass | samplerClass | queueClass}
+}

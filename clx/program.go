@@ -1,0 +1,95 @@
+package clx
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// A Program is built code, from which kernels are made.
+type Program struct {
+	r          ref
+	devices    []*Device // those that it is built for
+	partial    bool      // they are not all of the context's
+	signatures sync.Map  // a kernel's name to its []param
+}
+
+func (c *Context) ownProgram(h abi.Program, devices []*Device) *Program {
+	p := &Program{devices: devices, partial: len(devices) != len(c.devices)}
+	p.r.own(c, &object{handle: uintptr(h), kind: programKind})
+	return p
+}
+
+func (p *Program) ref() *ref {
+	if p == nil {
+		return nil
+	}
+	return &p.r
+}
+
+func (p *Program) id() abi.Program { return abi.Program(p.r.o.handle) }
+
+// KernelNames returns the names of the program's kernel functions, sorted.
+func (p *Program) KernelNames() ([]string, error) {
+	return create("list kernels", p.ref(), programKind, p.kernelNames)
+}
+
+func (p *Program) kernelNames() (names []string, err error) {
+	if p.devices[0].api >= v1_2 {
+		names, err = query[[]string](getter(loader.GetProgramInfo, p.id()), abi.CL_PROGRAM_KERNEL_NAMES)
+	} else {
+		names, err = p.kernelNamesBefore12()
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+func (p *Program) kernelNamesBefore12() ([]string, error) {
+	var n abi.Uint
+	if err := loader.CreateKernelsInProgram(p.id(), 0, nil, &n); err != nil || n == 0 {
+		return nil, err
+	}
+	handles, names := make([]abi.Kernel, n), make([]string, n)
+	if err := loader.CreateKernelsInProgram(p.id(), n, &handles[0], nil); err != nil {
+		return nil, err
+	}
+	var r reader[abi.KernelInfo]
+	for i, h := range handles {
+		r.get = getter(loader.GetKernelInfo, h)
+		read(&r, abi.CL_KERNEL_FUNCTION_NAME, &names[i])
+		_ = loader.ReleaseKernel(h)
+	}
+	return names, r.err
+}
+
+// Devices returns the devices that the program is built for.
+func (p *Program) Devices() []*Device {
+	if p == nil {
+		return nil
+	}
+	return slices.Clone(p.devices)
+}
+
+// Context returns the program's context.
+func (p *Program) Context() *Context { return p.ref().context() }
+
+// Handle lends the raw handle, which is valid while p is reachable and not released.
+func (p *Program) Handle() abi.Program { return abi.Program(p.ref().lend()) }
+
+// Release releases the program (clReleaseProgram). Its kernels keep working.
+func (p *Program) Release() { p.ref().release() }
+
+// target returns d if the program is built for it. Nil stands for the only device that it is built for.
+func (p *Program) target(d *Device) (*Device, error) {
+	switch {
+	case d == nil && len(p.devices) == 1:
+		return p.devices[0], nil
+	case d == nil:
+		return nil, refuse(abi.CL_INVALID_DEVICE, "the program is built for %d devices; name one", len(p.devices))
+	case !slices.Contains(p.devices, d):
+		return nil, refuse(abi.CL_INVALID_DEVICE, "the program is not built for device %q", d)
+	}
+	return d, nil
+}

@@ -1,0 +1,208 @@
+package clx
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// QueueOptions configures a queue. The zero value is the default.
+type QueueOptions struct {
+	Device     *Device // one of the context's; the default is its first
+	OutOfOrder bool    // commands are ordered only by [After] and [Queue.Barrier]
+	Profiling  bool    // commands are timed, for [Event.Profile]
+}
+
+// A Queue runs commands on one device. Goroutines can share it.
+type Queue struct {
+	r      ref
+	s      *queue
+	device *Device
+}
+
+// queue is the object of a Queue.
+type queue struct {
+	object
+	outOfOrder, profiling bool
+
+	// direct is read-locked by each command that goes straight to the driver, in place of a use. Whoever needs
+	// those to have returned passes through the write lock.
+	direct sync.RWMutex
+
+	backlog  backlog
+	failures failures
+	watched  atomic.Int32 // events that the watcher has
+}
+
+// NewQueue makes a queue (clCreateCommandQueueWithProperties, or clCreateCommandQueue before OpenCL 2.0).
+func (c *Context) NewQueue(o *QueueOptions) (*Queue, error) {
+	return create("create queue", c.ref(), contextKind, func() (*Queue, error) { return c.newQueue(orZero(o)) })
+}
+
+func (c *Context) newQueue(o QueueOptions) (*Queue, error) {
+	d, err := c.member(o.Device)
+	if err != nil {
+		return nil, err
+	}
+	var bits abi.CommandQueueProperties
+	if o.Profiling {
+		bits |= abi.CL_QUEUE_PROFILING_ENABLE
+	}
+	if o.OutOfOrder {
+		bits |= abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+		if d.queueProperties&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+			return nil, unsupported("%s has no out-of-order queues", d)
+		}
+	}
+	var h abi.CommandQueue
+	if d.api >= v2_0 {
+		properties := []abi.QueueProperties{abi.CL_QUEUE_PROPERTIES, abi.QueueProperties(bits), 0}
+		h, err = loader.CreateCommandQueueWithProperties(c.id(), d.id(), &properties[0])
+	} else {
+		h, err = loader.CreateCommandQueue(c.id(), d.id(), bits)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.ownQueue(h, d, bits), nil
+}
+
+func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueProperties) *Queue {
+	f := c.family
+	s := &queue{
+		outOfOrder: bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+		profiling:  bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
+	}
+	s.handle, s.kind = uintptr(h), queueKind
+	s.free = func() {
+		s.awaitDirect()
+		_ = s.finish() // a queue that fails runs nothing more
+		f.mu.Lock()
+		delete(f.queues, s)
+		f.mu.Unlock()
+		s.releaseHandle()
+	}
+	f.mu.Lock()
+	f.queues[s] = struct{}{}
+	f.mu.Unlock()
+	q := &Queue{s: s, device: d}
+	q.r.own(c, &s.object)
+	return q
+}
+
+func (s *queue) id() abi.CommandQueue { return abi.CommandQueue(s.handle) }
+
+// enter reports whether a command can go straight to the driver. If so, the caller then calls leave.
+func (s *queue) enter() bool {
+	// The first test spares a wait behind awaitDirect; the second one decides.
+	if s.backlog.size.Load() != 0 || s.Released() {
+		return false
+	}
+	s.direct.RLock()
+	if s.backlog.size.Load() != 0 || s.Released() {
+		s.leave()
+		return false
+	}
+	return true
+}
+
+func (s *queue) leave() { s.direct.RUnlock() }
+
+// awaitDirect returns once the commands that have entered have left.
+func (s *queue) awaitDirect() {
+	s.direct.Lock()
+	defer s.direct.Unlock()
+}
+
+// finish waits for the driver, and lets go of what the finished commands held.
+func (s *queue) finish() error {
+	err := loader.Finish(s.id())
+	if s.watched.Load() != 0 {
+		watcher.pollQueue(s)
+	}
+	return err
+}
+
+func (q *Queue) ref() *ref {
+	if q == nil {
+		return nil
+	}
+	return &q.r
+}
+
+// Finish waits for every command enqueued so far (clFinish). It returns the failures of commands that had no
+// caller to return to, such as a native kernel's error, each once.
+func (q *Queue) Finish() error {
+	err := q.begin("finish", blocking|afterAll, nil).submit(nil, func(c *command) error { return c.q.s.finish() })
+	if q.ref().context() == nil {
+		return err
+	}
+	if failed := q.s.failures.take(); failed != nil {
+		return errors.Join(failed, err)
+	}
+	return err
+}
+
+// Flush hands the commands enqueued so far to the device without waiting for them (clFlush). Waiting for an
+// event, or making another queue wait for it, flushes by itself.
+func (q *Queue) Flush() error {
+	return wrap("flush", q.ref().with(queueKind, func(uintptr) error { return loader.Flush(q.s.id()) }))
+}
+
+// Marker enqueues a command that does nothing, for the sake of its event (clEnqueueMarkerWithWaitList). It ends
+// after the events of [After], or without those after all earlier commands.
+func (q *Queue) Marker(opts ...Option) error {
+	return q.begin("marker", marks, opts).submit(opts, (*command).marker)
+}
+
+// Barrier is a marker that later commands wait for, which matters in an out-of-order queue
+// (clEnqueueBarrierWithWaitList).
+func (q *Queue) Barrier(opts ...Option) error {
+	return q.begin("barrier", marks|fences, opts).submit(opts, (*command).barrier)
+}
+
+func (c *command) marker() error { return c.mark(c.waits, c.wait, c.out) }
+
+func (c *command) mark(waits abi.Uint, wait, out *abi.Event) error {
+	if c.q.device.api >= v1_2 {
+		return loader.EnqueueMarkerWithWaitList(c.queue, waits, wait, out)
+	}
+	if waits > 0 {
+		if err := loader.EnqueueWaitForEvents(c.queue, waits, wait); err != nil {
+			return err
+		}
+	}
+	if out == nil {
+		return nil
+	}
+	return loader.EnqueueMarker(c.queue, out)
+}
+
+func (c *command) barrier() error { return c.fence(c.out) }
+
+func (c *command) fence(out *abi.Event) error {
+	if c.q.device.api >= v1_2 {
+		return loader.EnqueueBarrierWithWaitList(c.queue, c.waits, c.wait, out)
+	}
+	if err := loader.EnqueueBarrier(c.queue); err != nil {
+		return err
+	}
+	return c.mark(c.waits, c.wait, out)
+}
+
+// Context returns the queue's context.
+func (q *Queue) Context() *Context { return q.ref().context() }
+
+// Device returns the queue's device.
+func (q *Queue) Device() *Device { return orZero(q).device }
+
+// Handle lends the raw handle, which is valid while q is reachable and not released. Commands behind an unset
+// user event or a native kernel are not in the driver's queue yet; [Queue.RunRaw] keeps their order.
+func (q *Queue) Handle() abi.CommandQueue { return abi.CommandQueue(q.ref().lend()) }
+
+// Release releases the queue (clReleaseCommandQueue), after waiting for the commands that the device already
+// has. If some still wait for a user event or a native kernel, it returns at once, and they run in their time.
+func (q *Queue) Release() { q.ref().release() }

@@ -1,0 +1,95 @@
+package clx
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+
+	"github.com/opencl/opencl/abi"
+)
+
+// A Range is the work-items of a launch, in one to three dimensions. [Global] makes one.
+type Range struct {
+	global, local, offset extent
+}
+
+// An extent is up to three numbers. n counts those given, so it can be wrong, which the launch reports.
+type extent struct {
+	n int
+	v [3]int
+}
+
+func extentOf(v []int) (e extent) {
+	e.n = len(v)
+	for i := range min(len(v), 3) {
+		e.v[i] = v[i]
+	}
+	return e
+}
+
+func (e extent) String() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(e.v[:min(e.n, 3)]), "[]"), " ", "x")
+}
+
+// Global returns a range with that many work-items in each dimension. With a zero among them, a launch does
+// nothing.
+func Global(n ...int) Range { return Range{global: extentOf(n)} }
+
+// Local sets the size of a work-group in each dimension. Without it the driver chooses.
+func (r Range) Local(n ...int) Range {
+	r.local = extentOf(n)
+	return r
+}
+
+// Offset sets the first global ID in each dimension.
+func (r Range) Offset(n ...int) Range {
+	r.offset = extentOf(n)
+	return r
+}
+
+// String returns the range in the form "640x480 in groups of 16x16 from 0x8".
+func (r Range) String() string {
+	s := r.global.String()
+	if r.local.n > 0 {
+		s += " in groups of " + r.local.String()
+	}
+	if r.offset.n > 0 {
+		s += " from " + r.offset.String()
+	}
+	return s
+}
+
+// maxItemBits bounds a launch at 2^48 work-items, which is days of a GPU's time.
+const maxItemBits = 48
+
+// check validates the range for d, and reports whether it has any work-item.
+func (r *Range) check(d *Device) (work bool, err error) {
+	dims := r.global.n
+	if dims < 1 || dims > 3 {
+		return false, refuse(abi.CL_INVALID_WORK_DIMENSION, "the range has %d dimensions; give Global one to three sizes", dims)
+	}
+	if r.local.n != 0 && r.local.n != dims || r.offset.n != 0 && r.offset.n != dims {
+		return false, refuse(abi.CL_INVALID_WORK_DIMENSION, "range %v: Local and Offset need as many numbers as Global", *r)
+	}
+	limit := min(d.addressBits, maxItemBits)
+	items, overflow := uint64(1), uint64(0)
+	work = true
+	for i := range dims {
+		global, offset := r.global.v[i], r.offset.v[i]
+		switch {
+		case global < 0:
+			return false, refuse(abi.CL_INVALID_GLOBAL_WORK_SIZE, "range %v: a size is negative", *r)
+		case offset < 0 || offset > 0 && (uint64(global)+uint64(offset))>>min(d.addressBits, 63) != 0:
+			return false, refuse(abi.CL_INVALID_GLOBAL_OFFSET, "range %v: an offset is negative, or takes the IDs past the device's size_t", *r)
+		case r.local.n != 0 && (r.local.v[i] < 1 || r.local.v[i] > d.maxGroup):
+			return false, refuse(abi.CL_INVALID_WORK_GROUP_SIZE, "range %v: a local size must be from 1 to %d on %s", *r, d.maxGroup, d)
+		}
+		var high uint64
+		high, items = bits.Mul64(items, uint64(global))
+		overflow, work = overflow|high|items>>limit, work && global != 0
+	}
+	if work && overflow != 0 {
+		return false, refuse(abi.CL_INVALID_GLOBAL_WORK_SIZE, "range %v: the number of work-items must be below 2^%d", *r, limit)
+	}
+	return work, nil
+}

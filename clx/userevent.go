@@ -1,0 +1,79 @@
+package clx
+
+import (
+	"runtime"
+
+	"github.com/opencl/opencl/abi"
+)
+
+// A UserEvent is an event that the program ends itself, to hold commands back until then.
+//
+// One that is released unset fails with [ErrReleased]. So does one that is dropped unset, when the collector
+// finds the *UserEvent unreachable, which in an idle program can take two minutes. Copies of the embedded Event
+// do not keep it from that.
+type UserEvent struct {
+	Event
+}
+
+const userEventOp = "user event"
+
+// NewUserEvent makes an unset user event. It serves in place of clCreateUserEvent: clx itself holds back the
+// commands that wait for it, so that they behave alike on every driver.
+func (c *Context) NewUserEvent() (*UserEvent, error) {
+	return create("create user event", c.ref(), contextKind, func() (*UserEvent, error) {
+		slot := c.newEvent(userEventOp, nil)
+		e := slot.e
+		defer e.done()
+		e.advance(Submitted)
+		u := &UserEvent{slot.event()}
+		runtime.AddCleanup(u, func(v Event) {
+			_ = v.with("", func(e *event) error { e.abandon(); return nil })
+		}, u.Event)
+		return u, nil
+	})
+}
+
+var errAbandoned = refuse(ErrReleased, "it was released or dropped before being set")
+
+// abandon fails a user event that nobody can set any more. It does nothing to other events.
+func (e *event) abandon() {
+	if e.op == userEventOp {
+		e.end(asFailure(userEventOp, errAbandoned))
+	}
+}
+
+// Complete lets the commands that wait for u run (clSetUserEventStatus). A user event can be set once.
+func (u *UserEvent) Complete() error { return u.set("complete user event", nil) }
+
+// Fail ends u with an error that wraps cause, which must not be nil. Commands that wait for u, directly or
+// through other events, now or later, do not run and fail with it too.
+func (u *UserEvent) Fail(cause error) error {
+	const op = "fail user event"
+	if cause == nil {
+		return wrap(op, invalid("the cause is nil"))
+	}
+	return u.set(op, asFailure(userEventOp, cause))
+}
+
+func (u *UserEvent) set(op string, why *failure) error {
+	if u == nil || u.slot == nil {
+		return wrap(op, eventKind.errNil())
+	}
+	defer runtime.KeepAlive(u)
+	return u.with(op, func(e *event) error {
+		if e.op != userEventOp {
+			return wrap(op, refuse(abi.CL_INVALID_EVENT, "the event is a command's, not one from NewUserEvent"))
+		}
+		if !e.end(why) {
+			return wrap(op, refuse(abi.CL_INVALID_OPERATION, "it is already set"))
+		}
+		return nil
+	})
+}
+
+// Release releases the event, and fails it if it is unset.
+func (u *UserEvent) Release() {
+	if u != nil {
+		u.Event.Release()
+	}
+}
