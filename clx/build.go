@@ -11,7 +11,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/quirks"
-	"github.com/opencl/opencl/clx/internal/source"
+	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/opencl/opencl/abi"
-	"github.com/opencl/opencl/clx/internal/source"
+	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
 
