@@ -137,7 +137,7 @@ func TestArenaIgnoresStaleMarkAndSecondRelease(t *testing.T) {
 	}
 	a.Release()
 	a.Release()
-	if AcquireArena() == AcquireArena() {
+	if first, second := AcquireArena(), AcquireArena(); first == second {
 		t.Error("one arena has two owners")
 	}
 }

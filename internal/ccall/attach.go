@@ -1,4 +1,4 @@
-//go:build linux && !android && (amd64 || arm64) && !noasm && !cgo
+//go:build linux && !android && (amd64 || arm64) && !noasm
 
 package ccall
 
@@ -11,7 +11,7 @@ import (
 )
 
 // These two are how the runtime asks its C support whether, and how, to leave a
-// thread attached. Without cgo it is purego that defines them, switched off.
+// thread attached. runtime/cgo defines them, or else purego does.
 
 //go:linkname keyCreated _cgo_pthread_key_created
 var keyCreated *uintptr
@@ -27,7 +27,7 @@ var (
 )
 
 // KeepThreadsAttached makes a C thread that calls back stay known to the runtime
-// until it exits, which is what happens in a program built with cgo.
+// until it exits, as happens once a function exported through cgo has been called.
 //
 // Otherwise the thread is detached after each callback while it still holds a
 // processor, and the scheduler sleeps for a timer tick, about 60 µs, before it takes
@@ -38,7 +38,7 @@ func KeepThreadsAttached() {
 		if err != nil || atomic.LoadUintptr(keyCreated) != 0 {
 			return
 		}
-		if setSpecific, err = purego.Dlsym(purego.RTLD_DEFAULT, "pthread_setspecific"); err != nil {
+		if setSpecific, _ = purego.Dlsym(purego.RTLD_DEFAULT, "pthread_setspecific"); setSpecific == 0 {
 			return
 		}
 		if callStatus(create, []uintptr{uintptr(unsafe.Pointer(&threadKey)), unbindEntry}) != 0 {

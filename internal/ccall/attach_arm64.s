@@ -1,4 +1,4 @@
-//go:build linux && !android && !noasm && !cgo
+//go:build linux && !android && !noasm
 
 #include "textflag.h"
 

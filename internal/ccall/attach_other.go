@@ -1,7 +1,7 @@
-//go:build !(linux && !android && (amd64 || arm64) && !noasm && !cgo)
+//go:build !(linux && !android && (amd64 || arm64) && !noasm)
 
 package ccall
 
-// KeepThreadsAttached does nothing in this build. With cgo the runtime keeps a C
-// thread attached between callbacks by itself; without, it attaches it for each.
+// KeepThreadsAttached does nothing in this build, where the runtime may attach a C
+// thread anew for each callback.
 func KeepThreadsAttached() {}

@@ -1,4 +1,4 @@
-//go:build linux && !android && (amd64 || arm64) && (!noasm || cgo)
+//go:build linux && !android && (amd64 || arm64) && !noasm
 
 package ccall
 
