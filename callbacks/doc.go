@@ -21,6 +21,7 @@
 // that it needs while registering it. It should return promptly and make no OpenCL
 // call, which can deadlock a driver; hand such work to a goroutine. On a driver's
 // thread it cannot start until package initialisation has ended; see [Ready].
+// A driver's thread that has called back may count as a goroutine until it exits.
 //
 // A panic in a func is recovered before it reaches C, and given to the handler of
 // [SetPanicHandler].

@@ -33,7 +33,8 @@ var eventEntry = entry(func(event, status, token uintptr) uintptr {
 
 // Program returns a callback for clBuildProgram, clCompileProgram, clLinkProgram
 // or clSetProgramReleaseCallback, which fires once. When a build fails some
-// drivers call it and some do not, so drop it after any error.
+// drivers call it and some do not, so drop it after any error. Wine never
+// calls it.
 func Program(f func(abi.Program)) Callback {
 	return register(programEntry, f, f == nil)
 }
@@ -71,6 +72,9 @@ func ContextError(f func(message string, private []byte)) Callback {
 }
 
 var contextErrorEntry = entry(func(message, private, size, token uintptr) uintptr {
+	if token == 0 && size == 0 {
+		token, private = private, 0 // Oclgrind passes the two the wrong way round
+	}
 	if f, ok := find[func(string, []byte)](token); ok {
 		contain(func() {
 			f(abi.GoString((*byte)(ccall.Pointer(message))), bytes.Clone(array[byte](private, size)))

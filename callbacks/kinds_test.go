@@ -1,4 +1,4 @@
-//go:build ((linux && !android && (amd64 || arm64 || loong64 || riscv64)) || (darwin && !ios) || (windows && (amd64 || arm64)))
+//go:build (linux && !android && (amd64 || arm64 || loong64 || riscv64)) || (darwin && !ios) || (windows && (amd64 || arm64))
 
 package callbacks
 
@@ -136,6 +136,9 @@ func TestEvent(t *testing.T) {
 }
 
 func TestProgramBuild(t *testing.T) {
+	if testenv.Driver() == "wine" {
+		t.Skip("Wine accepts a build callback and never calls it")
+	}
 	d := open(t)
 	p := d.program()
 	defer loader.ReleaseProgram(p)
@@ -213,7 +216,7 @@ func TestContextError(t *testing.T) {
 			t.Fatalf("an empty buffer gave %v", err)
 		}
 	}
-	if len(messages) == 0 {
+	if len(messages) == 0 && testenv.Driver() != "oclgrind" {
 		t.Skip("the driver does not report failed calls, which is optional")
 	}
 	if first, second := receive(d, messages), receive(d, messages); first == "" || first != second {

@@ -76,6 +76,7 @@ arm64_prefix() {
 }
 
 unset OCL_ICD_FILENAMES CLX_DEVICE CLX_LIBRARY
+export CLX_TEST_DRIVER=$name
 case $name in
 pocl3)
 	need "${pocl_packages[@]}"
@@ -108,6 +109,9 @@ wine)
 	need wine wine64 gcc libc6-dev gcc-mingw-w64-x86-64 "${pocl_packages[@]}"
 	export WINEPREFIX=$prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
 	once wine_prefix
+	printf '{"Replace": {"%s": "%s"}}\n' "$(go env GOROOT)/src/internal/syscall/windows/wine.go" \
+		"$root/scripts/drivers/wine_delete.go.txt" >"$prefix/overlay.json"
+	export GOFLAGS="${GOFLAGS:-} '-overlay=$prefix/overlay.json'"
 	export OCL_ICD_VENDORS=pocl.icd GOOS=windows GOARCH=amd64 CGO_ENABLED=0
 	export PATH=$root/scripts/drivers:$PATH
 	;;

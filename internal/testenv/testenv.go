@@ -37,6 +37,12 @@ func NoDevice(t testing.TB, err error) {
 	t.Skipf("no OpenCL device: %v", err)
 }
 
+// Driver returns the name under which scripts/with-driver.sh runs the tests, such
+// as "wine", or "" without it. It is for the faults that no query reveals.
+func Driver() string {
+	return os.Getenv("CLX_TEST_DRIVER")
+}
+
 // ProvokesErrors declares that the calling test makes OpenCL calls that fail, on
 // purpose. Oclgrind does not report failed calls until the test ends. The test
 // must not be parallel.
