@@ -16,9 +16,10 @@ import (
 //	half, float4, int3, ...   abi.Half, abi.Float4, abi.Int3, ...
 //	a struct                  a Go struct with the same layout, or [Raw]
 //	global or constant T*     *Buffer[T]; for vectors, a buffer of their scalars too; *Buffer[byte] for any T;
-//	                          shared virtual memory; nil
+//	                          *SVM[T] or [SVM.From], by the same rules; nil
 //	local T*                  [Local][T]
 //	image, sampler, pipe      the object of that kind
+//	queue_t                   *DeviceQueue
 //
 // Any other pairing is an error that names the parameter and the fix.
 type Args []any
@@ -45,15 +46,17 @@ type argType struct {
 type reading uint8
 
 const (
-	readNil    reading = iota
-	read4              // a value of 4 bytes
-	read8              // a value of 8 bytes
-	readBytes          // a value of another size
-	readRaw            // Raw
-	readInt            // an int, to narrow
-	readLocal          // an int that counts elements
-	readMemory         // a struct, or a pointer to one, that starts with a *memory
-	readRef            // a pointer to a struct that starts with a *ref
+	readNil       reading = iota
+	read4                 // a value of 4 bytes
+	read8                 // a value of 8 bytes
+	readBytes             // a value of another size
+	readRaw               // Raw
+	readInt               // an int, to narrow
+	readLocal             // an int that counts elements
+	readMemory            // a struct, or a pointer to one, that starts with a *memory
+	readRef               // a pointer to a struct that starts with a *ref
+	readSVM               // a pointer to a struct that starts with the *memory of an SVM block
+	readSVMOffset         // an svmOffset
 )
 
 func (Local[T]) describe() argType { return argType{localClass, readLocal, reflect.TypeFor[T]()} }
@@ -169,7 +172,12 @@ func (p *param) mismatch(t reflect.Type) error {
 		want = "a value of a sized type that matches the parameter's, such as int32 or a struct"
 	case p.takes&pointerClass != 0:
 		want = fmt.Sprintf("*clx.Buffer[%s]", elem)
-		if argTypeOf(t).class == pointerClass {
+		switch a := argTypeOf(t); {
+		case a.read == readSVM || a.read == readSVMOffset:
+			want = fmt.Sprintf("*clx.SVM[%s]", elem)
+		case a.class == 0:
+			want = "the SVM block that it points into, or the result of that block's From"
+		case a.class == pointerClass:
 			want += "; to reinterpret a buffer's bytes, use clx.View"
 		}
 	case p.takes == localClass:

@@ -18,17 +18,19 @@ import (
 type slot struct {
 	plan
 	set   bool
-	word  uint64  // a value of up to 8 bytes, a handle, or the bytes of local memory
+	word  uint64  // a value of up to 8 bytes, a handle, an SVM address, or the bytes of local memory
 	bytes []byte  // a value that readBytes or readRaw got
 	ref   *ref    // the object, which the kernel keeps from the collector but not from Release
 	mem   *memory // the same, if it is memory
 }
 
-// entries are the functions that kernels call through frames. Every library with a platform has them.
-var entries = sync.OnceValue(func() (e struct{ setArg, launch uintptr }) {
+// entries are the functions that kernels call through frames. Every library with a platform has them, but for
+// setSVM, which every library with SVM has.
+var entries = sync.OnceValue(func() (e struct{ setArg, setSVM, launch uintptr }) {
 	setArg, _ := loader.Lookup("clSetKernelArg")
 	launch, _ := loader.Lookup("clEnqueueNDRangeKernel")
-	e.setArg, e.launch = uintptr(setArg), uintptr(launch)
+	setSVM, _ := loader.Lookup("clSetKernelArgSVMPointer")
+	e.setArg, e.setSVM, e.launch = uintptr(setArg), uintptr(setSVM), uintptr(launch)
 	return e
 })
 
@@ -102,13 +104,20 @@ func (k *Kernel) bindRare(i int, p unsafe.Pointer) error {
 			return refuse(abi.CL_INVALID_ARG_SIZE, "%d is not a possible number of local elements", n)
 		}
 		word = uint64(max(n, 1) * s.size) // before OpenCL 3.1 a size of 0 is an error
-	case readMemory, readRef:
+	case readMemory, readRef, readSVM, readSVMOffset:
 		if p == nil || *(**ref)(p) == nil {
 			return refuse(abi.CL_INVALID_ARG_VALUE, "the object is nil; for a null pointer pass a plain nil")
 		}
 		r = *(**ref)(p)
-		if word = uint64(r.o.handle); s.read == readMemory {
+		if word = uint64(r.o.handle); s.read != readRef {
 			s.mem = *(**memory)(p)
+		}
+		if s.read == readSVMOffset {
+			off, err := (*svmOffset)(p).bytes(s.size)
+			if err != nil {
+				return err
+			}
+			word += uint64(off)
 		}
 	}
 	if !s.set || word != s.word || r != s.ref || !bytes.Equal(value, s.bytes) {
@@ -132,6 +141,11 @@ func (k *Kernel) stage(i int) {
 		size, value = uintptr(len(s.bytes)), ccall.Ptr(&s.bytes[0])
 	case readLocal:
 		size, value = uintptr(s.word), 0
+	case readSVM, readSVMOffset:
+		s.set = true
+		f.Fn, f.N = entries().setSVM, 3
+		f.Args[0], f.Args[1], f.Args[2] = k.s.handle, uintptr(i), uintptr(s.word)
+		return
 	}
 	s.set = true
 	f.Fn, f.N = entries().setArg, 4

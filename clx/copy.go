@@ -13,7 +13,7 @@ func (b *Buffer[T]) CopyFrom(q *Queue, off int, src *Buffer[T], srcOff, n int, o
 	c, to, from, size := q.begin("copy buffer", 0, opts), b.memory(), src.memory(), sizeOf[T]()
 	if c.useMemory(to) && c.useMemory(from) && c.check(checkSpan(off, n, b.Len())) && c.check(checkSpan(srcOff, n, src.Len())) {
 		if gap := to.origin + off*size - from.origin - srcOff*size; to.root == from.root && max(gap, -gap) < n*size {
-			c.check(refuse(abi.CL_MEM_COPY_OVERLAP, "the source and the destination overlap"))
+			c.check(errOverlap)
 		}
 	}
 	if n == 0 {
@@ -23,6 +23,8 @@ func (b *Buffer[T]) CopyFrom(q *Queue, off int, src *Buffer[T], srcOff, n int, o
 		return loader.EnqueueCopyBuffer(c.queue, from.id(), to.id(), abi.Size(srcOff*size), abi.Size(off*size), abi.Size(n*size), c.waits, c.wait, c.out)
 	})
 }
+
+var errOverlap = refuse(abi.CL_MEM_COPY_OVERLAP, "the source and the destination overlap")
 
 // Fill enqueues setting n elements from off to value (clEnqueueFillBuffer). It works for elements of any size,
 // and before OpenCL 1.2.

@@ -9,6 +9,13 @@ import (
 // hostAlignment is that of long16, the largest type that a kernel on the CPU loads with one aligned access.
 const hostAlignment = 128
 
+func checkHostAlignment(host []byte) error {
+	if uintptr(addressOf(host))%hostAlignment != 0 {
+		return refuse(abi.CL_INVALID_HOST_PTR, "the slice does not start at a multiple of %d bytes; make it with clx.MakeAligned", hostAlignment)
+	}
+	return nil
+}
+
 // MakeAligned returns n zeroed elements of ordinary Go memory that start on a page boundary, for
 // [NewBufferOver]. n must fit one buffer of c.
 func MakeAligned[T any](c *Context, n int) ([]T, error) {
@@ -41,15 +48,15 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 	if len(host) == 0 {
 		return NewBuffer[T](c, 0, o)
 	}
-	at := int(uintptr(addressOf(host)))
-	if at%hostAlignment != 0 {
-		return nil, wrap(op, refuse(abi.CL_INVALID_HOST_PTR, "the slice does not start at a multiple of %d bytes; make it with clx.MakeAligned", hostAlignment))
+	if err := checkHostAlignment(host); err != nil {
+		return nil, wrap(op, err)
 	}
 	if orZero(o).HostMemory {
 		return nil, wrap(op, invalid("a buffer over a slice cannot ask for HostMemory"))
 	}
 	pinner := new(runtime.Pinner)
 	pinner.Pin(addressOf(host))
+	at := int(uintptr(addressOf(host)))
 	region := &mappedRegion{from: at, to: at + len(host), writes: true}
 	if hostMemory.add(region) != nil {
 		pinner.Unpin()

@@ -22,18 +22,18 @@ type Kernel struct {
 	runOp   string
 	params  []param
 
-	takesLocal bool
-
 	// These are guarded by the lock in s.
-	slots  []slot
-	frames []ccall.Frame // a call for each argument, skipped while the driver has its value, and then the launch
-	work   Range         // which the launch's frame points into
+	needsChecks bool // it takes local memory, or has had SVM pointers
+	slots       []slot
+	frames      []ccall.Frame // a call for each argument, skipped while the driver has its value, and then the launch
+	work        Range         // which the launch's frame points into
 }
 
 // kernel is the object of a Kernel.
 type kernel struct {
 	object
-	mu sync.Mutex // covers setting arguments and launching, and serves as a use
+	mu   sync.Mutex // covers setting arguments and launching, and serves as a use
+	exec execInfo   // guarded by mu
 }
 
 // NewKernel makes a kernel from the function of that name (clCreateKernel).
@@ -72,10 +72,12 @@ func (p *Program) ownKernel(h abi.Kernel, name string) (*Kernel, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.releaseHandle()
+		s.exec.done()
+		s.exec = execInfo{}
 	}
 	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params}
 	k.slots, k.frames = make([]slot, len(params)), make([]ccall.Frame, len(params)+1)
-	k.takesLocal = slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
+	k.needsChecks = slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
 	k.r.own(p.r.ctx, &s.object)
 	return k, nil
 }
@@ -132,8 +134,8 @@ func (k *Kernel) setArgs(first int, args []any) error {
 	return err
 }
 
-// Clone returns an independent kernel with the same arguments. It serves in place of clCloneKernel, on every
-// version of OpenCL.
+// Clone returns an independent kernel with the same arguments and SVM settings. It serves in place of
+// clCloneKernel, on every version of OpenCL.
 func (k *Kernel) Clone() (*Kernel, error) {
 	return create("clone kernel", k.ref(), kernelKind, func() (*Kernel, error) {
 		clone, err := k.program.newKernel(k.name)
@@ -142,7 +144,15 @@ func (k *Kernel) Clone() (*Kernel, error) {
 		}
 		k.s.mu.Lock()
 		defer k.s.mu.Unlock()
+		if err := clone.lock(); err != nil { // its context can release it at any time
+			return nil, err
+		}
 		clone.restore(k.snapshot())
+		err = clone.setExec(k.s.exec)
+		if clone.s.mu.Unlock(); err != nil {
+			clone.Release()
+			return nil, err
+		}
 		return clone, nil
 	})
 }

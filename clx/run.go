@@ -52,8 +52,10 @@ func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 	if work, err = r.check(q.device); err != nil {
 		return false, err
 	}
-	if err = k.bind(0, args); err == nil && k.takesLocal {
-		err = k.checkLocal(q.device)
+	if err = k.bind(0, args); err == nil && k.needsChecks {
+		if err = k.checkLocal(q.device); err == nil {
+			err = k.s.exec.check()
+		}
 	}
 	if err == nil {
 		err = k.useArgs(0, len(k.slots))
@@ -96,7 +98,10 @@ func (k *Kernel) runCommand(q *Queue, r *Range, work bool, opts []Option) (err e
 	} else if c.err == nil {
 		c.uses = append(c.uses, &k.s.object)
 	}
-	slots, later := k.snapshot(), *r
+	slots, exec, later := k.snapshot(), k.s.exec, *r
+	for _, m := range exec.blocks {
+		c.hold(m.o)
+	}
 	for _, s := range slots {
 		if s.ref != nil {
 			c.hold(s.ref.o)
@@ -107,7 +112,7 @@ func (k *Kernel) runCommand(q *Queue, r *Range, work bool, opts []Option) (err e
 		defer k.s.mu.Unlock()
 		defer k.restore(k.snapshot())
 		k.restore(slots)
-		return k.launch(c.q, &later, c.waits, c.wait, c.out)
+		return k.s.withExec(exec, func() error { return k.launch(c.q, &later, c.waits, c.wait, c.out) })
 	})
 	return err
 }
