@@ -134,6 +134,8 @@ func (p *param) planFor(t reflect.Type) (plan, error) {
 		}
 		made.size = l.Size
 		switch {
+		case a.class == pipeClass && !p.takesPacket(l):
+			return made, p.mismatch(t)
 		case a.elem == byteType:
 		case p.elem.Known() && !l.Leaf.Serves(p.elem):
 			return made, p.mismatch(t)

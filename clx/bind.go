@@ -112,6 +112,11 @@ func (k *Kernel) bindRare(i int, p unsafe.Pointer) error {
 		if word = uint64(r.o.handle); s.read != readRef {
 			s.mem = *(**memory)(p)
 		}
+		if s.class == imageClass && r != s.ref {
+			if err := param.checkImage(s.mem); err != nil {
+				return err
+			}
+		}
 		if s.read == readSVMOffset {
 			off, err := (*svmOffset)(p).bytes(s.size)
 			if err != nil {

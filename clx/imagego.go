@@ -1,0 +1,152 @@
+package clx
+
+import (
+	"image"
+	"image/draw"
+	"reflect"
+
+	"github.com/opencl/opencl/abi"
+)
+
+// NewImageFromGo makes a 2D image that holds a copy of src, whose top left pixel becomes (0, 0). The format
+// follows from src's type:
+//
+//	*image.Gray                    CL_R     CL_UNORM_INT8
+//	*image.Gray16                  CL_R     CL_UNORM_INT16
+//	*image.RGBA, *image.NRGBA      CL_RGBA  CL_UNORM_INT8
+//	*image.RGBA64, *image.NRGBA64  CL_RGBA  CL_UNORM_INT16
+//
+// Channels are copied as they are, so the colours of RGBA are multiplied by alpha and those of NRGBA are not.
+// Any other type, such as the *image.YCbCr of a JPEG file, is first converted to *image.RGBA.
+func NewImageFromGo(c *Context, src image.Image, o *ImageOptions) (*Image, error) {
+	return create("create image", c.ref(), contextKind, func() (*Image, error) {
+		p, err := pictureOf(src)
+		if err != nil {
+			return nil, err
+		}
+		return c.newImage(Image2D(p.size.X, p.size.Y), p.format, orZero(o), func(int) ([]byte, error) { return p.export(), nil })
+	})
+}
+
+// WriteGo copies src to the region r of im, as [WriteImage] does. r has the size of src, and can be one layer of
+// an array or a 3D image. im has the format that [NewImageFromGo] would choose, or its CL_UNSIGNED_INT twin.
+func (im *Image) WriteGo(q *Queue, r Region, src image.Image, opts ...Option) error {
+	c := q.begin("write image", blocking, opts)
+	var data []byte
+	if p, ok := c.checkPicture(im, r, src); ok {
+		data = p.export()
+	}
+	_, err := transferImage(c, im, WriteOnly, r, data, Pitch{}, opts)
+	return err
+}
+
+// ReadGo is the reverse of [Image.WriteGo]. dst is of one of the six types that [NewImageFromGo] lists, which
+// also says whether the colours are taken as multiplied by alpha. It can be a sub-image.
+func (im *Image) ReadGo(q *Queue, r Region, dst draw.Image, opts ...Option) error {
+	c := q.begin("read image", blocking|readsBack, opts)
+	p, ok := c.checkPicture(im, r, dst)
+	if ok && p.convert != nil {
+		ok = c.check(invalid("a %T cannot be read into; use a Gray, Gray16, RGBA, NRGBA, RGBA64 or NRGBA64", dst))
+	}
+	var data []byte
+	if ok {
+		data = p.pix
+		if !p.ready() {
+			data = make([]byte, p.rows.rows()*p.rows.size[0])
+		}
+	}
+	if _, err := transferImage(c, im, ReadOnly, r, data, Pitch{}, opts); err != nil || p.ready() {
+		return err
+	}
+	p.eachRow(data, p.copyRow)
+	return nil
+}
+
+// checkPicture refuses a Go image that does not match a region of im.
+func (c *command) checkPicture(im *Image, r Region, g image.Image) (picture, bool) {
+	p, err := pictureOf(g)
+	switch {
+	case !c.checkRegion(im, r) || !c.check(err):
+	case r.size != [3]int{p.size.X, p.size.Y, 1}:
+		c.check(invalid("the region is %v, and the Go image is %dx%d", r, p.size.X, p.size.Y))
+	case im.format.Order != p.format.Order || im.format.channel() != p.format.channel() || im.pixel != p.format.PixelSize():
+		c.check(refuse(abi.CL_IMAGE_FORMAT_MISMATCH, "the image is %v, and a %T is %v", im.format, g, p.format))
+	}
+	return p, c.err == nil
+}
+
+// A picture is a Go image, seen as pixels of a format.
+type picture struct {
+	format ImageFormat
+	size   image.Point
+
+	convert image.Image // if the type is none that OpenCL has; then the rest is zero
+	pix     []byte      // with channels of 16 bits in big-endian order
+	rows    block
+}
+
+func pictureOf(g image.Image) (p picture, err error) {
+	if v := reflect.ValueOf(g); g == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return p, invalid("the Go image is nil")
+	}
+	p.size, p.format = g.Bounds().Size(), ImageFormat{abi.CL_RGBA, abi.CL_UNORM_INT8}
+	var stride int
+	switch g := g.(type) {
+	case *image.RGBA:
+		p.pix, stride = g.Pix, g.Stride
+	case *image.NRGBA:
+		p.pix, stride = g.Pix, g.Stride
+	case *image.RGBA64:
+		p.pix, stride, p.format.Type = g.Pix, g.Stride, abi.CL_UNORM_INT16
+	case *image.NRGBA64:
+		p.pix, stride, p.format.Type = g.Pix, g.Stride, abi.CL_UNORM_INT16
+	case *image.Gray:
+		p.pix, stride, p.format.Order = g.Pix, g.Stride, abi.CL_R
+	case *image.Gray16:
+		p.pix, stride, p.format = g.Pix, g.Stride, ImageFormat{abi.CL_R, abi.CL_UNORM_INT16}
+	default:
+		p.convert = g
+		return p, nil
+	}
+	p.rows, err = locate("Go image", Box(p.size.X, p.size.Y), p.format.PixelSize(), Pitch{Row: stride}, len(p.pix), 1)
+	return p, err
+}
+
+func (p picture) wide() bool { return p.format.Type == abi.CL_UNORM_INT16 }
+
+// ready reports whether pix starts with the pixels as OpenCL has them, without gaps.
+func (p picture) ready() bool { return !p.wide() && p.rows.row == p.rows.size[0] }
+
+// export returns the pixels as OpenCL has them, without gaps.
+func (p picture) export() []byte {
+	if p.convert != nil {
+		rgba := image.NewRGBA(image.Rectangle{Max: p.size})
+		draw.Draw(rgba, rgba.Rect, p.convert, p.convert.Bounds().Min, draw.Src)
+		return rgba.Pix
+	}
+	if p.ready() {
+		return p.pix
+	}
+	data := make([]byte, p.rows.rows()*p.rows.size[0])
+	p.eachRow(data, func(own, packed []byte) { p.copyRow(packed, own) })
+	return data
+}
+
+// eachRow pairs each row of the picture with that of packed, which has no gaps.
+func (p picture) eachRow(packed []byte, f func(own, packed []byte)) {
+	width := p.rows.size[0]
+	for y := range p.rows.rows() {
+		f(p.pix[p.rows.start(y):][:width], packed[y*width:][:width])
+	}
+}
+
+// copyRow copies between Go's byte order and the host's, which is little-endian on every supported target.
+func (p picture) copyRow(dst, src []byte) {
+	if !p.wide() {
+		copy(dst, src)
+		return
+	}
+	for i := 0; i < len(src); i += 2 {
+		dst[i], dst[i+1] = src[i+1], src[i]
+	}
+}

@@ -1,0 +1,86 @@
+package clx
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// An ImageMapping is a region of an image, seen as a slice whose rows lie as the driver chose. It lives and ends
+// as a [Mapping] does.
+type ImageMapping[T any] struct {
+	m    *mapping
+	rows *block // set before m has its data
+}
+
+// MapImage makes the region r of im visible to the host, and waits for that (clEnqueueMapImage). It works like
+// [Buffer.Map]. A mapping takes up everything from its first pixel to its last, so two that share a row count as
+// overlapping.
+func MapImage[T any](q *Queue, im *Image, r Region, access Access, opts ...Option) (*ImageMapping[T], error) {
+	m, _, err := mapImage[T](q.begin("map image", blocking|readsBack, opts), im, r, access, opts)
+	return m, err
+}
+
+// MapImageAsync is MapImage without the wait.
+func MapImageAsync[T any](q *Queue, im *Image, r Region, access Access, opts ...Option) (*ImageMapping[T], Event, error) {
+	return mapImage[T](q.begin("map image", evented, opts), im, r, access, opts)
+}
+
+func mapImage[T any](c *command, im *Image, r Region, access Access, opts []Option) (*ImageMapping[T], Event, error) {
+	mem, rows, off, size := im.memory(), new(block), 0, 0
+	if c.checkRegion(im, r) && c.use(mem.asRef(), imageKind) && c.checkPixels(im, reflect.TypeFor[T]()) {
+		off, size = im.block(r).span()
+	}
+	flags := c.mapFlags(mem, access)
+	m, e, err := c.submitMap(opts, mem, off, size, access, mem.unmap, func(c *command) ([]byte, error) {
+		var row, slice abi.Size
+		p, err := loader.EnqueueMapImage(c.queue, mem.id(), c.blocks(), flags, triple(r.origin), triple(r.size), &row, &slice, c.waits, c.wait, c.out)
+		if err != nil {
+			return nil, err
+		}
+		if im.shape.typ == abi.CL_MEM_OBJECT_IMAGE1D_ARRAY && slice != 0 {
+			row = slice // the distance between layers, which are rows here
+		}
+		*rows = im.block(r.At())
+		rows.row, rows.slice = max(int(row), rows.size[0]), int(slice)
+		if r.size[2] == 1 {
+			rows.slice = rows.row * r.size[1]
+		}
+		_, n := rows.span()
+		return unsafe.Slice((*byte)(p), n), nil
+	})
+	if err != nil {
+		return nil, e, err
+	}
+	return &ImageMapping[T]{m, rows}, e, nil
+}
+
+// Slice returns the elements from the region's first pixel to its last, under the rules of [Mapping.Slice]. The
+// gaps between rows are not part of the region and must not be touched.
+func (m *ImageMapping[T]) Slice() []T { return sliceOf[T](orZero(m).m.bytes()) }
+
+// Pitch returns how the rows lie in the slice. It is zero whenever the slice is nil.
+func (m *ImageMapping[T]) Pitch() Pitch {
+	if m.Slice() == nil {
+		return Pitch{}
+	}
+	return Pitch{m.rows.row / sizeOf[T](), m.rows.slice / sizeOf[T]()}
+}
+
+// Row returns the part of the slice that is one row, counted from the region's first corner, or nil if the
+// region has no such row.
+func (m *ImageMapping[T]) Row(y, z int) []T {
+	data := orZero(m).m.bytes()
+	if data == nil || y < 0 || y >= m.rows.size[1] || z < 0 || z >= m.rows.size[2] {
+		return nil
+	}
+	return sliceOf[T](data[m.rows.start(z*m.rows.size[1]+y):][:m.rows.size[0]])
+}
+
+// Unmap enqueues the end of the mapping on the queue that made it (clEnqueueUnmapMemObject), and releases it.
+func (m *ImageMapping[T]) Unmap(opts ...Option) error { return orZero(m).m.end(opts) }
+
+// Release ends the mapping, if Unmap has not, and waits for that.
+func (m *ImageMapping[T]) Release() { orZero(m).m.asRef().release() }

@@ -1,0 +1,141 @@
+package clx
+
+import (
+	"reflect"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// ReadImage copies the region r of im to the start of dst, whose rows lie as pitch says, and waits for that
+// (clEnqueueReadImage). The gaps in dst are left alone, and its last row needs none. A row pitch must be a whole
+// number of pixels. Earlier failures are reported as [Buffer.Read] reports them.
+func ReadImage[T any](q *Queue, im *Image, r Region, dst []T, pitch Pitch, opts ...Option) error {
+	_, err := transferImage(q.begin("read image", blocking|readsBack, opts), im, ReadOnly, r, dst, pitch, opts)
+	return err
+}
+
+// WriteImage is the reverse of [ReadImage], and returns when src can be used again (clEnqueueWriteImage).
+func WriteImage[T any](q *Queue, im *Image, r Region, src []T, pitch Pitch, opts ...Option) error {
+	_, err := transferImage(q.begin("write image", blocking, opts), im, WriteOnly, r, src, pitch, opts)
+	return err
+}
+
+// ReadImageAsync is ReadImage without the wait. It treats dst as [Buffer.ReadAsync] does.
+func ReadImageAsync[T any](q *Queue, im *Image, r Region, dst []T, pitch Pitch, opts ...Option) (Event, error) {
+	return transferImage(q.begin("read image", evented, opts), im, ReadOnly, r, dst, pitch, opts)
+}
+
+// WriteImageAsync is WriteImage without the wait. It treats src as [Buffer.WriteAsync] does.
+func WriteImageAsync[T any](q *Queue, im *Image, r Region, src []T, pitch Pitch, opts ...Option) (Event, error) {
+	return transferImage(q.begin("write image", evented, opts), im, WriteOnly, r, src, pitch, opts)
+}
+
+func transferImage[T any](c *command, im *Image, access Access, r Region, host []T, pitch Pitch, opts []Option) (Event, error) {
+	var here block
+	if c.useImage(im, r) && c.checkPixels(im, reflect.TypeFor[T]()) {
+		c.needHost(im.m, access)
+		here = c.locate("slice", r.At(), im.pixel, pitch, len(host), sizeOf[T]())
+		if here.rows() > 1 && here.row%im.pixel != 0 {
+			c.check(invalid("the row pitch is %d bytes, which is not a whole number of pixels of %d", here.row, im.pixel))
+		}
+	}
+	_, n := here.span()
+	data := bytesOf(host)[:n]
+	c.useHost(data)
+	row, slice := here.row, 0 // OpenCL wants no slice pitch for an image without slices
+	if here.rows() == 1 {
+		row = 0
+	}
+	if im.Type() == abi.CL_MEM_OBJECT_IMAGE1D_ARRAY {
+		slice = row // some drivers step from layer to layer by the one, and some by the other
+	} else if r.size[2] > 1 {
+		slice = here.slice
+	}
+	return c.submitAsync(opts, func(c *command) error {
+		enqueue := loader.EnqueueWriteImage
+		if access == ReadOnly {
+			enqueue = loader.EnqueueReadImage
+		}
+		return enqueue(c.queue, im.m.id(), c.blocks(), triple(r.origin), triple(r.size), abi.Size(row), abi.Size(slice), addressOf(data), c.waits, c.wait, c.out)
+	})
+}
+
+// useImage is useMemory for a region of an image. An empty region makes the command empty.
+func (c *command) useImage(im *Image, r Region) bool {
+	return c.checkRegion(im, r) && c.useMemory(im.m)
+}
+
+func (c *command) checkRegion(im *Image, r Region) bool {
+	if im.memory() == nil {
+		return c.check(imageKind.errNil())
+	}
+	if size := im.shape.size; c.check(r.check()) && (r.end(0) > size[0] || r.end(1) > size[1] || r.end(2) > size[2]) {
+		c.check(invalid("the region %v is out of bounds for an image of %dx%dx%d", r, size[0], size[1], size[2]))
+	}
+	if r.empty() {
+		c.mode |= empty
+	}
+	return c.err == nil
+}
+
+func (c *command) checkPixels(im *Image, elem reflect.Type) bool {
+	return c.check(im.format.checkElem(elem, im.pixel))
+}
+
+// block returns where a region, which is within bounds, lies in the image's memory. Only an image over a buffer
+// is really laid out like that, but it serves to tell whether two regions of any image meet.
+func (im *Image) block(r Region) block {
+	row := max(im.row, im.shape.size[0]*im.pixel)
+	r.origin[0], r.size[0] = r.origin[0]*im.pixel, r.size[0]*im.pixel
+	return block{r, row, row * im.shape.size[1]}
+}
+
+// CopyFrom enqueues a copy of the region srcRegion of src to the region r of im, which has the same size
+// (clEnqueueCopyImage). The images must have one format but can be of different types. The regions must not
+// overlap.
+func (im *Image) CopyFrom(q *Queue, r Region, src *Image, srcRegion Region, opts ...Option) error {
+	c := q.begin("copy image", 0, opts)
+	switch {
+	case !c.useImage(im, r) || !c.useImage(src, srcRegion) || !c.check(checkSameSize(r, srcRegion)):
+	case im.format != src.format:
+		c.check(refuse(abi.CL_IMAGE_FORMAT_MISMATCH, "the destination is %v and the source is %v; a kernel can convert them", im.format, src.format))
+	case !r.empty() && im.m.root == src.m.root && im.block(r).overlaps(src.block(srcRegion), src.m.origin-im.m.origin):
+		c.check(errOverlap)
+	}
+	return c.submit(opts, func(c *command) error {
+		return loader.EnqueueCopyImage(c.queue, src.m.id(), im.m.id(), triple(srcRegion.origin), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
+	})
+}
+
+// CopyImageToBuffer enqueues a copy of the region r of src to dst, from offset off and without gaps
+// (clEnqueueCopyImageToBuffer). off must be at a whole number of pixels, and src must not lie over dst's memory.
+func CopyImageToBuffer[T any](q *Queue, dst *Buffer[T], off int, src *Image, r Region, opts ...Option) error {
+	c := q.begin("copy image to buffer", 0, opts)
+	checkImageCopy(c, src, r, dst, off)
+	from, to := src.memory(), dst.memory()
+	return c.submit(opts, func(c *command) error {
+		return loader.EnqueueCopyImageToBuffer(c.queue, from.id(), to.id(), triple(r.origin), triple(r.size), abi.Size(off*sizeOf[T]()), c.waits, c.wait, c.out)
+	})
+}
+
+// CopyBufferToImage is the reverse of [CopyImageToBuffer] (clEnqueueCopyBufferToImage).
+func CopyBufferToImage[T any](q *Queue, dst *Image, r Region, src *Buffer[T], off int, opts ...Option) error {
+	c := q.begin("copy buffer to image", 0, opts)
+	checkImageCopy(c, dst, r, src, off)
+	from, to := src.memory(), dst.memory()
+	return c.submit(opts, func(c *command) error {
+		return loader.EnqueueCopyBufferToImage(c.queue, from.id(), to.id(), abi.Size(off*sizeOf[T]()), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
+	})
+}
+
+func checkImageCopy[T any](c *command, im *Image, r Region, b *Buffer[T], off int) {
+	switch size := sizeOf[T](); {
+	case !c.useImage(im, r) || !c.useMemory(b.memory()) || !c.checkPixels(im, reflect.TypeFor[T]()):
+	case !c.check(checkSpan(off, r.size[0]*r.size[1]*r.size[2]*im.pixel/size, b.Len())):
+	case off*size%im.pixel != 0:
+		c.check(invalid("offset %d is not at a whole number of pixels, which have %d elements", off, im.pixel/size))
+	case im.m.root == b.m.root:
+		c.check(refuse(abi.CL_INVALID_MEM_OBJECT, "the image lies over the buffer's memory; copy within the buffer"))
+	}
+}
