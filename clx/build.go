@@ -39,8 +39,12 @@ type BuildOptions struct {
 	// be empty.
 	Defines map[string]string
 
-	// IncludeDirs are searched for includes, after the including file's own folder: each in the file system of
-	// [Context.BuildFS], and then on disk.
+	// Headers are files to include, as text under the name that includes them, such as "math/real.h". They are
+	// searched after the including file's own folder.
+	Headers map[string]string
+
+	// IncludeDirs are searched for includes after Headers: each in the file system of [Context.BuildFS], and
+	// then on disk.
 	IncludeDirs []string
 
 	// Language is the version of OpenCL C.
@@ -64,6 +68,26 @@ func (c *Context) Build(src string, o *BuildOptions) (*Program, error) {
 // left to the driver, which cannot read fsys.
 func (c *Context) BuildFS(fsys fs.FS, name string, o *BuildOptions) (*Program, error) {
 	return c.newBuild(o, fromFS(fsys, name)).run()
+}
+
+// A Source is one of several texts that make up a program.
+type Source struct {
+	Name string // what diagnostics call it; the default is "<source 1>" for the first, and so on
+	Text string
+}
+
+// BuildSources is Build for several texts, which are compiled as if each included the one before it.
+func (c *Context) BuildSources(sources []Source, o *BuildOptions) (*Program, error) {
+	return c.newBuild(o, func() ([]source.File, error) {
+		if len(sources) == 0 {
+			return nil, invalid("there are no sources")
+		}
+		files := make([]source.File, len(sources))
+		for i, s := range sources {
+			files[i] = source.File{Name: cmp.Or(s.Name, fmt.Sprintf("<source %d>", i+1)), Text: s.Text}
+		}
+		return files, nil
+	}).run()
 }
 
 // An input gets a build's files.
@@ -90,6 +114,7 @@ type build struct {
 	c       *Context
 	op      string
 	err     error
+	object  bool // the source is compiled and not linked
 	unit    source.Unit
 	devices []*Device
 	flags   string
@@ -105,16 +130,20 @@ func (c *Context) newBuild(options *BuildOptions, in input) *build {
 		if len(files) > 0 {
 			b.op += " " + files[0].Name
 		}
-		if b.devices, err = c.members(o.Devices); err != nil {
+		if err := b.configure(o); err != nil {
 			return err
 		}
-		if b.flags, err = o.flags(b.devices); err != nil {
-			return err
-		}
-		b.unit, err = source.Expand(source.Options{Defines: o.Defines, Dirs: o.IncludeDirs}, files...)
+		b.unit, err = source.Expand(source.Options{Defines: o.Defines, Headers: o.Headers, Dirs: o.IncludeDirs}, files...)
 		return err
 	})
 	return b
+}
+
+func (b *build) configure(o BuildOptions) (err error) {
+	if b.devices, err = b.c.members(o.Devices); err == nil {
+		b.flags, err = o.flags(b.devices)
+	}
+	return err
 }
 
 // members returns the context's devices that are in list, or all for an empty list.
@@ -147,6 +176,10 @@ func (o *BuildOptions) flags(devices []*Device) (string, error) {
 	if devices[0].version >= v1_2 {
 		flags = append(flags, "-cl-kernel-arg-info")
 	}
+	return commandLine(flags)
+}
+
+func commandLine(flags []string) (string, error) {
 	line := strings.Join(flags, " ")
 	if strings.Contains(line, "\x00") {
 		return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "a flag contains a zero byte")
@@ -159,39 +192,82 @@ func (b *build) run() (*Program, error) {
 		return nil, wrap(b.op, b.err)
 	}
 	return create(b.op, b.c.ref(), contextKind, func() (*Program, error) {
-		h, err := b.create()
-		if err != nil {
-			return nil, err
+		if b.object {
+			return b.compileObject()
 		}
-		return b.finish(h, func(n abi.Uint, devices *abi.DeviceID, flags *byte) error {
-			return loader.BuildProgram(h, n, devices, flags, 0, 0)
-		})
+		return b.own(b.fromText(b.unit.Text))
 	})
 }
 
-func (b *build) create() (abi.Program, error) {
+// fromText builds an executable. Like the methods below, it needs a use of the context.
+func (b *build) fromText(text string) (abi.Program, error) {
+	return b.executable(b.load(text))
+}
+
+func (b *build) load(text string) (abi.Program, error) {
 	a := abi.AcquireArena()
 	defer a.Release()
-	return loader.CreateProgramWithSource(b.c.id(), 1, a.CStrings([]string{b.unit.Text}), nil)
+	return loader.CreateProgramWithSource(b.c.id(), 1, a.CStrings([]string{text}), nil)
+}
+
+// executable builds the program that a call has just created, unless that failed.
+func (b *build) executable(h abi.Program, err error) (abi.Program, error) {
+	if err != nil {
+		return 0, err
+	}
+	return b.invoke(func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error) {
+		return h, loader.BuildProgram(h, n, devices, flags, 0, 0)
+	})
 }
 
 var oneBuild sync.Mutex
 
-// finish runs the compiler on h through step, and returns h as a Program or releases it.
-func (b *build) finish(h abi.Program, step func(n abi.Uint, devices *abi.DeviceID, flags *byte) error) (*Program, error) {
+// invoke runs the compiler or the linker through step. If that fails, invoke releases the program it returned.
+func (b *build) invoke(step func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error)) (abi.Program, error) {
 	if b.devices[0].quirks.Has(quirks.OneBuildAtATime) {
 		oneBuild.Lock()
 		defer oneBuild.Unlock()
 	}
 	a := abi.AcquireArena()
 	defer a.Release()
-	err := step(abi.Uint(len(b.devices)), abi.Copy(a, deviceHandles(b.devices)), a.CString(b.flags))
+	var flags *byte // PoCL keeps parameter information through a link only for a null pointer
+	if b.flags != "" {
+		flags = a.CString(b.flags)
+	}
+	h, err := step(abi.Uint(len(b.devices)), abi.Copy(a, deviceHandles(b.devices)), flags)
 	if err == nil {
-		return b.c.ownProgram(h, b.devices), nil
+		return h, nil
 	}
 	if status, ok := errors.AsType[abi.Status](err); ok {
-		err = b.explain(h, status)
+		logs, _ := readLogs(h, b.devices, b.unit.Lines) // the status is worth reporting without them
+		err = &BuildError{Status: status, Diagnostics: diagnosticsOf(logs), Logs: logs}
 	}
-	_ = loader.ReleaseProgram(h)
-	return nil, err
+	if h != 0 {
+		_ = loader.ReleaseProgram(h)
+	}
+	return 0, err
+}
+
+// own makes a Program of a step's result.
+func (b *build) own(h abi.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
+	}
+	p := b.c.ownProgram(h, b.devices)
+	p.unlinked, p.lines = b.object, b.unit.Lines
+	return p, nil
+}
+
+// buildLoaded is the frame of the builds that have no source. f gets a build with its devices and flags.
+func (c *Context) buildLoaded(op string, o BuildOptions, f func(*build) (*Program, error)) (*Program, error) {
+	return create(op, c.ref(), contextKind, func() (p *Program, err error) {
+		if len(o.Defines)+len(o.Headers)+len(o.IncludeDirs) > 0 {
+			return nil, refuse(abi.CL_INVALID_BUILD_OPTIONS, "there is no source for Defines, Headers or IncludeDirs to act on")
+		}
+		b := &build{c: c}
+		if err := b.configure(o); err != nil {
+			return nil, err
+		}
+		return f(b)
+	})
 }

@@ -1,11 +1,13 @@
 package clx
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
@@ -36,7 +38,7 @@ func (d Diagnostic) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s: %s", d.File, d.Line, d.Column, d.Severity, d.Message)
 }
 
-// Error returns the status and the first few errors, or the start of a log that has no diagnostics.
+// Error returns the status and the first few errors, or the end of a log that has no diagnostics.
 func (e *BuildError) Error() string {
 	var lines []string
 	for _, d := range e.Diagnostics {
@@ -44,12 +46,13 @@ func (e *BuildError) Error() string {
 			lines = append(lines, d.String())
 		}
 	}
+	const shown = 5
 	for _, log := range e.Logs {
 		if len(lines) == 0 {
 			lines = strings.FieldsFunc(strings.TrimSpace(log.Text), func(r rune) bool { return r == '\n' || r == '\r' })
+			lines = lines[max(0, len(lines)-shown):]
 		}
 	}
-	const shown = 5
 	if len(lines) > shown {
 		lines = append(lines[:shown], fmt.Sprintf("and %d more", len(lines)-shown))
 	}
@@ -59,25 +62,44 @@ func (e *BuildError) Error() string {
 // Unwrap returns the status.
 func (e *BuildError) Unwrap() error { return e.Status }
 
-// explain gathers the logs of a failed step. h is 0 if the driver made no program.
-func (b *build) explain(h abi.Program, status abi.Status) *BuildError {
-	e := &BuildError{Status: status}
-	seen := map[source.Diagnostic]bool{}
-	for _, d := range b.devices {
-		var text string
+// Logs returns what each device's compiler said about the program (CL_PROGRAM_BUILD_LOG).
+func (p *Program) Logs() ([]BuildLog, error) {
+	return create("read build logs", p.ref(), programKind, func() ([]BuildLog, error) {
+		return readLogs(p.id(), p.devices, p.lines)
+	})
+}
+
+// Diagnostics returns the warnings and notes in the program's logs, without repeats.
+func (p *Program) Diagnostics() ([]Diagnostic, error) {
+	logs, err := p.Logs()
+	return diagnosticsOf(logs), err
+}
+
+// readLogs returns a log for each device, also with an error. h is 0 if the driver made no program.
+func readLogs(h abi.Program, devices []*Device, lines source.Lines) (logs []BuildLog, first error) {
+	for _, d := range devices {
+		log := BuildLog{Device: d}
 		if h != 0 {
-			text, _ = buildLog(h, d) // the status is worth reporting without it
+			var err error
+			log.Text, err = query[string](getterAt(loader.GetProgramBuildInfo, h, d.id()), abi.CL_PROGRAM_BUILD_LOG)
+			first = cmp.Or(first, err)
 		}
-		e.Logs = append(e.Logs, BuildLog{d, text})
-		for _, found := range source.Diagnostics(text) {
+		if d.quirks.Has(quirks.MapLogLines) {
+			log.Text = lines.Rewrite(log.Text)
+		}
+		logs = append(logs, log)
+	}
+	return logs, first
+}
+
+func diagnosticsOf(logs []BuildLog) (list []Diagnostic) {
+	seen := map[source.Diagnostic]bool{}
+	for _, log := range logs {
+		for _, found := range source.Diagnostics(log.Text) {
 			if !seen[found] {
-				seen[found], e.Diagnostics = true, append(e.Diagnostics, Diagnostic(found))
+				seen[found], list = true, append(list, Diagnostic(found))
 			}
 		}
 	}
-	return e
-}
-
-func buildLog(h abi.Program, d *Device) (string, error) {
-	return query[string](getterAt(loader.GetProgramBuildInfo, h, d.id()), abi.CL_PROGRAM_BUILD_LOG)
+	return list
 }

@@ -43,6 +43,9 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 
 // newKernel needs a use of p, which may be released.
 func (p *Program) newKernel(name string) (*Kernel, error) {
+	if p.unlinked {
+		return nil, errUnlinked
+	}
 	h, err := abi.Kernel(0), error(abi.CL_INVALID_KERNEL_NAME)
 	if !strings.Contains(name, "\x00") {
 		h, err = loader.CreateKernel(p.id(), &append([]byte(name), 0)[0])

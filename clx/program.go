@@ -1,19 +1,25 @@
 package clx
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
 
 // A Program is built code, from which kernels are made.
 type Program struct {
 	r          ref
-	devices    []*Device // those that it is built for
-	partial    bool      // they are not all of the context's
-	signatures sync.Map  // a kernel's name to its []param
+	devices    []*Device    // those that it is built for
+	partial    bool         // they are not all of the context's
+	unlinked   bool         // it is an object or a library, for Link
+	lines      source.Lines // of its source, if it has one
+	builtIn    []string     // the names of its built-in kernels, which PoCL does not list
+	signatures sync.Map     // a kernel's name to its []param
 }
 
 func (c *Context) ownProgram(h abi.Program, devices []*Device) *Program {
@@ -36,11 +42,46 @@ func (p *Program) KernelNames() ([]string, error) {
 	return create("list kernels", p.ref(), programKind, p.kernelNames)
 }
 
+// Kernels makes a kernel from each of the program's kernel functions, in the order of [Program.KernelNames]. It
+// serves in place of clCreateKernelsInProgram.
+func (p *Program) Kernels() ([]*Kernel, error) {
+	return create("create kernels", p.ref(), programKind, func() ([]*Kernel, error) {
+		names, err := p.kernelNames()
+		if err != nil {
+			return nil, err
+		}
+		kernels := make([]*Kernel, len(names))
+		for i, name := range names {
+			if kernels[i], err = p.newKernel(name); err != nil {
+				for _, k := range kernels {
+					k.Release()
+				}
+				return nil, fmt.Errorf("kernel %s: %w", name, err)
+			}
+		}
+		return kernels, nil
+	})
+}
+
+var errUnlinked = refuse(abi.CL_INVALID_PROGRAM_EXECUTABLE, "the program is an object or a library; pass it to Link first")
+
 func (p *Program) kernelNames() (names []string, err error) {
+	if p.unlinked {
+		return nil, errUnlinked
+	}
+	if p.builtIn != nil {
+		return slices.Clone(p.builtIn), nil
+	}
 	if p.devices[0].api >= v1_2 {
 		names, err = query[[]string](getter(loader.GetProgramInfo, p.id()), abi.CL_PROGRAM_KERNEL_NAMES)
 	} else {
 		names, err = p.kernelNamesBefore12()
+	}
+	if errors.Is(err, abi.CL_INVALID_PROGRAM_EXECUTABLE) { // Intel's runtime says so of a program without kernels
+		get := getterAt(loader.GetProgramBuildInfo, p.id(), p.devices[0].id())
+		if status, failed := query[abi.BuildStatus](get, abi.CL_PROGRAM_BUILD_STATUS); failed == nil && status == abi.CL_BUILD_SUCCESS {
+			return nil, nil
+		}
 	}
 	slices.Sort(names)
 	return names, err

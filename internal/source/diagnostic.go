@@ -1,7 +1,9 @@
 package source
 
 import (
+	"fmt"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -34,4 +36,37 @@ func Diagnostics(log string) []Diagnostic {
 		list = append(list, d)
 	}
 	return list
+}
+
+// Lines tells where each line of a unit's text came from.
+type Lines []run
+
+// A run is consecutive lines of one file.
+type run struct {
+	start  int // in the unit
+	name   string
+	number int // in the file
+}
+
+// Locate returns the origin of a line of the unit. The name is empty for a line before the first file.
+func (l Lines) Locate(line int) (name string, number int) {
+	i := sort.Search(len(l), func(i int) bool { return l[i].start > line }) - 1
+	if i < 0 {
+		return "", 0
+	}
+	return l[i].name, l[i].number + line - l[i].start
+}
+
+var unitPosition = regexp.MustCompile(`(?m)^input\.cl:\d+:`)
+
+// Rewrite puts the user's files and lines in the log of a compiler that disregards #line, and calls the unit
+// input.cl.
+func (l Lines) Rewrite(log string) string {
+	return unitPosition.ReplaceAllStringFunc(log, func(position string) string {
+		line, _ := strconv.Atoi(strings.Split(position, ":")[1])
+		if name, number := l.Locate(line); name != "" {
+			return fmt.Sprintf("%s:%d:", name, number)
+		}
+		return position
+	})
 }

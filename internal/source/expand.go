@@ -18,8 +18,17 @@ type File struct {
 	Name string
 	Text string
 	FS   fs.FS // if not nil, Name lies in it, and so may what the file includes
-	disk bool  // Name is a path of the operating system
+	in   place
 }
+
+// A place is where a File's name leads.
+type place uint8
+
+const (
+	inFS      place = iota // or nowhere, without an FS
+	onDisk                 // the name is a path of the operating system
+	inHeaders              // the name is a key of Options.Headers
+)
 
 // Read reads a file of fsys, up to the limit on size.
 func Read(fsys fs.FS, name string) (File, error) {
@@ -29,7 +38,7 @@ func Read(fsys fs.FS, name string) (File, error) {
 
 func (f *File) load() (err error) {
 	var r fs.File
-	if f.disk {
+	if f.in == onDisk {
 		r, err = os.Open(f.Name)
 	} else {
 		r, err = f.FS.Open(f.Name)
@@ -46,14 +55,16 @@ func (f *File) load() (err error) {
 // Options are the inputs of a build besides its files.
 type Options struct {
 	Defines map[string]string
-	Dirs    []string // searched for includes: in the including file's FS if it has one, then on disk
+	Headers map[string]string // texts by the name that includes them; searched before Dirs
+	Dirs    []string          // searched for includes: in the including file's FS if it has one, then on disk
 }
 
 // A Unit is what a driver compiles.
 type Unit struct {
 	Text  string
 	Files []string // the names of the files in Text
-	Open  bool     // an include was left to the driver, so Text may not be all that is compiled
+	Lines Lines
+	Open  bool // an include was left to the driver, so Text may not be all that is compiled
 }
 
 // Expand joins files into one unit, with their macros defined and their includes in place. It evaluates no
@@ -96,6 +107,8 @@ type expander struct {
 	loaded map[string]*parsed
 	depth  int
 
+	lines, counted int // the first counted bytes of out have so many lines
+
 	// A guarded file is written again unless its guard was defined in the current conditional branch or in
 	// one around it. Otherwise headers that include each other would grow exponentially.
 	branch   []int            // the open branches, outermost first
@@ -122,7 +135,7 @@ func (x *expander) parse(f File) (*parsed, error) {
 	return p, nil
 }
 
-func (f File) key() string { return fmt.Sprint(f.disk, f.FS != nil, f.Name) }
+func (f File) key() string { return fmt.Sprint(f.in, f.FS != nil, f.Name) }
 
 func isOnce(l line) bool { return l.directive == "pragma" && l.operand == "once" }
 
@@ -153,6 +166,9 @@ func guardOf(lines []line) string {
 
 func (x *expander) mark(name string, number int) {
 	fmt.Fprintf(&x.out, "#line %d %s\n", number, quote(name))
+	x.lines += strings.Count(x.out.String()[x.counted:], "\n")
+	x.counted = x.out.Len()
+	x.unit.Lines = append(x.unit.Lines, run{x.lines + 1, name, number})
 }
 
 func (x *expander) write(p *parsed) error {
@@ -254,6 +270,9 @@ func (x *expander) find(from *parsed, operand string) (*parsed, error) {
 		if p := x.loaded[f.key()]; p != nil {
 			return p, nil
 		}
+		if f.in == inHeaders {
+			return x.parse(f)
+		}
 		if err := f.load(); err == nil {
 			return x.parse(f)
 		} else if errors.Is(err, fs.ErrPermission) {
@@ -266,25 +285,34 @@ func (x *expander) find(from *parsed, operand string) (*parsed, error) {
 // candidates lists where an included name may lie, in the order of search.
 func (x *expander) candidates(from *parsed, name string, quoted bool) []File {
 	var list []File
-	inFS := func(dir string) {
-		list = append(list, File{Name: path.Join(filepath.ToSlash(dir), name), FS: from.FS})
-	}
-	onDisk := func(dir string) {
-		list = append(list, File{Name: filepath.Join(dir, name), FS: from.FS, disk: true})
-	}
-	if quoted && from.disk {
-		onDisk(filepath.Dir(from.Name))
-	} else if quoted && from.FS != nil {
-		inFS(path.Dir(from.Name))
-	}
-	for _, dir := range x.Dirs {
-		if from.FS != nil {
-			inFS(dir)
+	headers := func(dir string) {
+		name := path.Join(dir, name)
+		if text, ok := x.Headers[name]; ok {
+			list = append(list, File{Name: name, Text: text, FS: from.FS, in: inHeaders})
 		}
-		onDisk(dir)
 	}
-	if from.FS != nil {
-		inFS(".")
+	fsys := func(dir string) {
+		if from.FS != nil {
+			list = append(list, File{Name: path.Join(filepath.ToSlash(dir), name), FS: from.FS})
+		}
 	}
+	disk := func(dir string) {
+		list = append(list, File{Name: filepath.Join(dir, name), FS: from.FS, in: onDisk})
+	}
+	switch {
+	case !quoted:
+	case from.in == onDisk:
+		disk(filepath.Dir(from.Name))
+	case from.in == inHeaders:
+		headers(path.Dir(from.Name))
+	default:
+		fsys(path.Dir(from.Name))
+	}
+	headers(".")
+	for _, dir := range x.Dirs {
+		fsys(dir)
+		disk(dir)
+	}
+	fsys(".")
 	return list
 }

@@ -12,6 +12,10 @@ const (
 	OneCallAtATime Set = 1 << iota
 	// OneBuildAtATime puts a lock around builds.
 	OneBuildAtATime
+	// CoreIL loads SPIR-V with the core function, whatever the version.
+	CoreIL
+	// MapLogLines finds the user's file and line for the positions in a build log.
+	MapLogLines
 	// FinishLaunches waits for each kernel before its arguments can change.
 	FinishLaunches
 	// NoImages refuses images, whatever the device reports.
@@ -32,6 +36,8 @@ type Entry struct {
 var Table = []Entry{
 	{OneCallAtATime, `^Oclgrind`, "21.10", "concurrent calls crash"},
 	{OneBuildAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang"},
+	{CoreIL, `^Clover`, "Mesa 22.3", "lists cl_khr_il_program, whose function a 1.1 platform cannot hand out"},
+	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
 	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
 	{NoImages, `^Clover`, "Mesa 22.3", "reports image support, and aborts on using an image"},
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
