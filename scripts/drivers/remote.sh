@@ -28,5 +28,9 @@ serve_and_run() {
 mkdir -p "$root/build"
 namespace=(--net)
 ((EUID == 0)) || namespace+=(--map-root-user)
-exec unshare "${namespace[@]}" bash -euo pipefail -c \
+# PoCL-Remote 6.0's client can abort when a server replies very quickly, also under
+# a plain C program. On one CPU and under the batch policy, waking a server does not
+# preempt the thread that sent the request.
+cpu=$(awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+exec chrt --batch 0 taskset -c "$cpu" unshare "${namespace[@]}" bash -euo pipefail -c \
 	"$(declare -p root && declare -f say die serve_and_run); serve_and_run \"\$@\"" "$0" "$@"
