@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log"
 	"slices"
+	"sync"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/callbacks"
@@ -36,6 +37,7 @@ type Context struct {
 	devices []*Device
 	queue   *Queue
 	onError func(error)
+	values  sync.Map // of PerContext
 }
 
 // NewContext makes a context (clCreateContext) and its queue. With nil options it is for [DefaultDevice].
@@ -193,4 +195,9 @@ func (c *Context) Handle() abi.Context { return abi.Context(c.ref().lend()) }
 
 // Release releases the context (clReleaseContext) and everything made from it. Its unset user events fail with
 // [ErrReleased]. Like [Queue.Release], it waits for the commands that the device already has.
-func (c *Context) Release() { c.ref().release() }
+func (c *Context) Release() {
+	if c != nil {
+		c.r.release()
+		c.values.Clear()
+	}
+}
