@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -42,9 +43,10 @@ func (c *Context) LoadBuiltIn(names ...string) (*Program, error) {
 			return nil, err
 		}
 		// PoCL's program must be built. By the specification it is ready at once, and a build is refused.
-		_ = loader.BuildProgram(h, 0, nil, nil, 0, 0)
-		p := c.ownProgram(h, b.devices)
-		p.builtIn = slices.Compact(slices.Sorted(slices.Values(names)))
-		return p, nil
+		if err := loader.BuildProgram(h, 0, nil, nil, 0, 0); errors.Is(err, abi.CL_BUILD_PROGRAM_FAILURE) {
+			_ = loader.ReleaseProgram(h)
+			return nil, unsupported("%s lists %q, but its driver cannot build them", b.devices[0], names)
+		}
+		return b.own(h, nil)
 	})
 }

@@ -18,7 +18,6 @@ type Program struct {
 	partial    bool         // they are not all of the context's
 	unlinked   bool         // it is an object or a library, for Link
 	lines      source.Lines // of its source, if it has one
-	builtIn    []string     // the names of its built-in kernels, which PoCL does not list
 	signatures sync.Map     // a kernel's name to its []param
 }
 
@@ -68,9 +67,6 @@ var errUnlinked = refuse(abi.CL_INVALID_PROGRAM_EXECUTABLE, "the program is an o
 func (p *Program) kernelNames() (names []string, err error) {
 	if p.unlinked {
 		return nil, errUnlinked
-	}
-	if p.builtIn != nil {
-		return slices.Clone(p.builtIn), nil
 	}
 	if p.devices[0].api >= v1_2 {
 		names, err = query[[]string](getter(loader.GetProgramInfo, p.id()), abi.CL_PROGRAM_KERNEL_NAMES)
