@@ -1,0 +1,50 @@
+package algo
+
+import "github.com/opencl/opencl/clx"
+
+// A Layout overrides how a context's first device divides work. Zero fields keep what Tiled implies.
+type Layout struct {
+	Tiled                           bool
+	Group, Items, MinSpan, MaxSpans int
+}
+
+// SetLayout must come before the context's first algorithm. It returns the sizes at which the kernels change course.
+func SetLayout(c *clx.Context, l Layout) (group, tile, span int, err error) {
+	d := c.Devices()[0]
+	s := serialShape(d)
+	if l.Tiled {
+		s = tiledShape(d)
+	}
+	for field, v := range map[*int]int{&s.group: l.Group, &s.items: l.Items, &s.minSpan: l.MinSpan, &s.maxSpans: l.MaxSpans} {
+		if v != 0 {
+			*field = v
+		}
+	}
+	s, err = clx.PerContext(c, shapeKey{d}, func() (shape, error) { return s, nil })
+	return s.flatGroup, s.group * s.items, s.minSpan, err
+}
+
+// SortScratch returns the bytes that sorting keys allocates.
+func SortScratch[K Number](q *clx.Queue, keys *clx.Buffer[K]) (bytes int, err error) {
+	c := begin("sort", q)
+	c.sort(useNumbers(c, "keys", keys, clx.ReadWrite))
+	for _, b := range c.scratch {
+		bytes += b.Size()
+		b.Release()
+	}
+	return bytes, c.err
+}
+
+// SpareBytes returns how much scratch memory q's context keeps.
+func SpareBytes(q *clx.Queue) int { return begin("", q).spares().bytes }
+
+const MaxSpareBytes = maxSpareBytes
+
+// Kernel returns the kernel that a Map of expr into dst would run.
+func Kernel(q *clx.Queue, dst *clx.Buffer[int32], expr string) *clx.Kernel {
+	c := begin("map", q)
+	e := c.elements(dst.Len(), "int", expr)
+	return c.program(source{e.code + define("OUT", "int"), "map.cl", c.shape.flatGroup, c.shape.flatItems}).kernels["map"]
+}
+
+var PhiloxSource = kernelFile("philox.cl")

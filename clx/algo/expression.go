@@ -1,0 +1,120 @@
+package algo
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx"
+)
+
+// Vars give names to the inputs of an expression. A value is a [Number]; an int, which becomes a long; or a
+// *[clx.Buffer] of a Number, whose name then stands for its current element. The name i is taken: it is that
+// element's index, a long.
+type Vars map[string]any
+
+// An input is a variable of an expression: an array, or a scalar with only the array's name and type.
+type input struct {
+	array
+	scalar any
+}
+
+func (a array) named(name string) input {
+	a.name = name
+	return input{array: a}
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// inputs checks vars, whose buffers must be as long as like, and returns them in the order of their names.
+func (c *call) inputs(vars Vars, like array) []input {
+	var list []input
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if !identifier.MatchString(name) {
+			c.refuse(abi.CL_INVALID_VALUE, "the variable name %q is not an identifier", name)
+		} else if name == "i" {
+			c.refuse(abi.CL_INVALID_VALUE, "the variable name i is taken by the index")
+		}
+		in := c.input(name, vars[name])
+		if in.scalar == nil {
+			c.needSameLength(like, in.array)
+		}
+		list = append(list, in)
+	}
+	return list
+}
+
+func (c *call) input(name string, v any) input {
+	if n, ok := v.(int); ok {
+		v = int64(n)
+	}
+	for _, try := range inputTypes {
+		if in, ok := try(c, name, v); ok {
+			return in
+		}
+	}
+	c.refuse(abi.CL_INVALID_ARG_VALUE, "%s is of type %T, but must be a number or a buffer of numbers", name, v)
+	return input{}
+}
+
+var inputTypes = [...]func(*call, string, any) (input, bool){
+	inputOf[float32], inputOf[float64], inputOf[int8], inputOf[int16], inputOf[int32], inputOf[int64],
+	inputOf[uint8], inputOf[uint16], inputOf[uint32], inputOf[uint64],
+}
+
+func inputOf[T Number](c *call, name string, v any) (input, bool) {
+	switch v := v.(type) {
+	case T:
+		c.needType(name, ctypeOf[T]())
+		return input{array{name: name, typ: ctypeOf[T]()}, v}, true
+	case *clx.Buffer[T]:
+		return input{array: useNumbers(c, name, v, clx.ReadOnly)}, true
+	}
+	return input{}, false
+}
+
+// function returns a function of OpenCL C that evaluates expr, arranged so that diagnostics point into expr.
+func (c *call) function(result, name, params, expr string) string {
+	expr = strings.TrimRight(strings.TrimPrefix(expr, "\ufeff"), " \t\r\n")
+	if expr == "" {
+		c.refuse(abi.CL_INVALID_VALUE, "the expression is empty")
+	}
+	if strings.Contains(expr, "//") {
+		expr += "\n"
+	}
+	const restart = "\n#line 1 \"expression\"\n"
+	return "#line 1 \"variables\"\n" + result + " " + name + "(" + params + ") { return" + restart + "(" + restart + expr + ");\n}\n"
+}
+
+// elements are the values of an expression at each of n indexes.
+type elements struct {
+	n    int
+	code string // defines the macros INPUTS and LOAD
+	args clx.Args
+}
+
+func (c *call) elements(n int, result, expr string, inputs ...input) elements {
+	e := elements{n: n}
+	params, kernelParams, loads := "const long i", "", "i"
+	for k, in := range inputs {
+		params += ", const " + in.typ.name + " " + in.name
+		if in.scalar != nil {
+			kernelParams += fmt.Sprintf(", %s in%d", in.typ.name, k)
+			loads += fmt.Sprintf(", in%d", k)
+			e.args = append(e.args, in.scalar)
+		} else {
+			kernelParams += fmt.Sprintf(", global const %s *in%d", in.typ.name, k)
+			loads += fmt.Sprintf(", in%d[i]", k)
+			e.args = append(e.args, in.bytes)
+		}
+	}
+	e.code = c.function(result, "algo_element", params, expr) +
+		define("INPUTS", kernelParams) + define("LOAD(i)", "algo_element("+loads+")")
+	return e
+}
+
+// elementsOf returns the elements of a as they are.
+func (c *call) elementsOf(a array) elements { return c.elements(a.n, a.typ.name, "x", a.named("x")) }

@@ -1,0 +1,110 @@
+// Reductions and scans of LOAD(i), whose inputs are the parameters INPUTS.
+
+// Copies the elements from at into tile, and leaves in sum the combination of this work-item's run of them.
+#define LOAD_TILE(at, count, sum) { \
+	ACC loaded[ITEMS]; \
+	UNROLL for (uint k = 0; k < ITEMS; k++) loaded[k] = k * GROUP + t < count ? LOAD(at + t + k * GROUP) : identity; \
+	UNROLL for (uint k = 0; k < ITEMS; k++) tile[k * GROUP + t] = loaded[k]; \
+	SYNC; \
+	sum = tile[t * ITEMS]; \
+	UNROLL for (uint k = 1; k < ITEMS; k++) sum = algo_combine(sum, tile[t * ITEMS + k]); \
+}
+
+// Stores the combination of each span in totals.
+KERNEL reduce(global ACC *totals, ulong n, ulong span, ACC identity INPUTS) {
+	const ulong begin = get_group_id(0) * span, end = min(begin + span, n);
+	ACC total = identity;
+#if GROUP == 1
+	ulong i = begin;
+#if COMMUTES
+	// Independent accumulators, which the compiler turns into vectors.
+	#define LANES (sizeof(ACC) > 8 ? 2 : 32)
+	ACC lane[LANES];
+	UNROLL for (uint k = 0; k < LANES; k++) lane[k] = identity;
+	for (; i + LANES <= end; i += LANES)
+		UNROLL for (uint k = 0; k < LANES; k++) lane[k] = algo_combine(lane[k], LOAD(i + k));
+	for (uint k = 0; k < LANES; k++) total = algo_combine(total, lane[k]);
+#endif
+	for (; i < end; i++) total = algo_combine(total, LOAD(i));
+	totals[get_group_id(0)] = total;
+#else
+	local ACC work[2 * GROUP];
+	const uint t = get_local_id(0);
+#if COMMUTES
+	ACC sum = identity;
+	ulong i = begin + t;
+	for (; i + (ITEMS - 1) * GROUP < end; i += TILE) {
+		ACC loaded[ITEMS];
+		UNROLL for (uint k = 0; k < ITEMS; k++) loaded[k] = LOAD(i + k * GROUP);
+		UNROLL for (uint k = 0; k < ITEMS; k++) sum = algo_combine(sum, loaded[k]);
+	}
+	for (; i < end; i += GROUP) sum = algo_combine(sum, LOAD(i));
+	group_scan(sum, identity, work, &total);
+#else
+	local ACC tile[TILE];
+	for (ulong at = begin; at < end; at += TILE) {
+		const uint count = min(end - at, (ulong)TILE);
+		ACC sum, all;
+		LOAD_TILE(at, count, sum);
+		group_scan(sum, identity, work, &all);
+		total = algo_combine(total, all);
+	}
+#endif
+	if (t == 0) totals[get_group_id(0)] = total;
+#endif
+}
+
+#ifdef OUT
+// STORE is given the combination of the elements before i, and that with element i.
+#if COMPACTS
+#define STORE(i, before, with) if (with != before) dst[before] = in0[i]
+#else
+#define STORE(i, before, with) dst[i] = exclusive ? before : with
+#endif
+
+// totals is the inclusive scan of what reduce stored. The first group does not read it.
+KERNEL scan(global OUT *dst, global const ACC *totals, uint exclusive, ulong n, ulong span, ACC identity INPUTS) {
+	const ulong begin = get_group_id(0) * span, end = min(begin + span, n);
+	ACC carry = begin > 0 ? totals[get_group_id(0) - 1] : identity;
+#if GROUP == 1
+	ulong i = begin;
+#ifdef ADDS8
+	// Eight sums in three additions, none of which waits for the carry.
+	for (const ACC z = 0; i + 8 <= end; i += 8) {
+		ADDS8 v = vload8(0, in0 + i);
+		v += (ADDS8)(z, v.s012, v.s3456);
+		v += (ADDS8)(z, z, v.s01, v.s2345);
+		v += (ADDS8)(z, z, z, z, v.s0123);
+		if (exclusive)
+			vstore8((ADDS8)(z, v.s012, v.s3456) + (ADDS8)(carry), 0, dst + i);
+		else
+			vstore8(v + (ADDS8)(carry), 0, dst + i);
+		carry += v.s7;
+	}
+#endif
+	for (; i < end; i++) {
+		const ACC with = algo_combine(carry, LOAD(i));
+		STORE(i, carry, with);
+		carry = with;
+	}
+#else
+	local ACC work[2 * GROUP], tile[TILE];
+	const uint t = get_local_id(0);
+	for (ulong at = begin; at < end; at += TILE) {
+		const uint count = min(end - at, (ulong)TILE);
+		ACC sum, all;
+		LOAD_TILE(at, count, sum);
+		sum = algo_combine(carry, group_scan(sum, identity, work, &all));
+		UNROLL for (uint k = 0; k < ITEMS; k++) tile[t * ITEMS + k] = sum = algo_combine(sum, tile[t * ITEMS + k]);
+		SYNC;
+		UNROLL for (uint k = 0; k < ITEMS; k++) {
+			const uint j = k * GROUP + t;
+			const ACC before = j > 0 ? tile[j - 1] : carry, with = tile[j];
+			if (j < count) { STORE(at + t + k * GROUP, before, with); }
+		}
+		carry = algo_combine(carry, all);
+		SYNC;
+	}
+#endif
+}
+#endif

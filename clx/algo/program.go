@@ -1,0 +1,123 @@
+package algo
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/clx/info"
+)
+
+//go:embed kernels/*.cl
+var kernelFiles embed.FS
+
+// A source is all that decides a program's text. The user's expressions come before any macro of ours.
+type source struct {
+	head         string // generated functions and macros
+	files        string // those of kernels/ that follow it, separated by spaces
+	group, items int
+}
+
+type programKey struct {
+	d *clx.Device
+	source
+}
+
+// A program has its kernels by name. They run in groups of one size.
+type program struct {
+	kernels map[string]*clx.Kernel
+	group   int
+}
+
+// program returns s built for the call's device.
+func (c *call) program(s source) program {
+	if c.err != nil {
+		return program{group: 1}
+	}
+	ctx, d := c.q.Context(), c.q.Device()
+	p, err := clx.PerContext(ctx, programKey{d, s}, func() (program, error) { return build(ctx, d, s) })
+	if !c.check(err) {
+		return program{group: 1}
+	}
+	return p
+}
+
+// build halves the group until the device can run every kernel with it.
+func build(c *clx.Context, d *clx.Device, s source) (program, error) {
+	built, err := c.Build(s.text(), &clx.BuildOptions{Name: "algo", Devices: []*clx.Device{d}})
+	if err != nil {
+		return program{}, err
+	}
+	defer built.Release()
+	names, err := built.KernelNames()
+	if err != nil {
+		return program{}, err
+	}
+	p, fits := program{map[string]*clx.Kernel{}, s.group}, true
+	for _, name := range names {
+		limit := 0
+		if p.kernels[name], err = built.NewKernel(name); err == nil {
+			limit, err = info.KernelWorkGroupSize.Get(p.kernels[name], d)
+		}
+		if err != nil {
+			p.release()
+			return program{}, err
+		}
+		fits = fits && limit >= s.group
+	}
+	if fits || s.group == 1 {
+		return p, nil
+	}
+	p.release()
+	s.group /= 2
+	return build(c, d, s)
+}
+
+func (p program) release() {
+	for _, k := range p.kernels {
+		k.Release()
+	}
+}
+
+func (s source) text() string {
+	var b strings.Builder
+	b.WriteString("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n")
+	b.WriteString(s.head + define("GROUP", s.group) + define("ITEMS", s.items))
+	for name := range strings.FieldsSeq(s.files) {
+		b.WriteString(kernelFile(name))
+	}
+	return b.String()
+}
+
+func kernelFile(name string) string {
+	text, _ := kernelFiles.ReadFile("kernels/" + name) // without it the build fails
+	return "#line 1 \"" + name + "\"\n" + string(text)
+}
+
+func define[V string | int](name string, value V) string {
+	return fmt.Sprint("#define ", name, " ", value, "\n")
+}
+
+// bit returns a condition as C has it.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// launch adds a step that runs a kernel in that many groups.
+func (c *call) launch(p program, name string, groups int, args clx.Args) {
+	k := p.kernels[name]
+	c.steps = append(c.steps, func(link clx.Option) error {
+		err := c.q.Run(k, clx.Global(groups*p.group).Local(p.group), args, link)
+		// A kernel keeps its arguments from the collector, and this one lasts as long as the context.
+		for i, arg := range args {
+			if _, ok := arg.(*clx.Buffer[byte]); ok {
+				_ = k.SetArgs(i, nil) // a kernel that refuses is released, and keeps nothing
+			}
+		}
+		return err
+	})
+}

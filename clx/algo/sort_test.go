@@ -1,0 +1,69 @@
+package algo_test
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/clx/algo"
+)
+
+func TestSort(t *testing.T) {
+	onBoth(t, 2, of[float32](sorts[float32]), of[int64](sorts[int64]),
+		of[int8](sorts[int8]), of[uint8](sorts[uint8]), of[int16](sorts[int16]), of[uint16](sorts[uint16]),
+		of[int32](sorts[int32]), of[uint32](sorts[uint32]), of[uint64](sorts[uint64]), of[float64](sorts[float64]))
+}
+
+// Equal floats differ in their bits, so this sees stability too.
+func sorts[K algo.Number](r rig) {
+	inputs := [][]K{slices.Repeat([]K{5}, r.lengths[len(r.lengths)-2])}
+	for _, n := range r.lengths {
+		inputs = append(inputs, anyBits[K](r.rand, n))
+	}
+	for _, keys := range inputs {
+		b := upload(r, r.q, keys)
+		check(r, algo.Sort(r.q, b))
+		slices.SortStableFunc(keys, cmp.Compare)
+		wantContents(r, r.q, b, keys)
+	}
+}
+
+type record struct {
+	Index int32
+	More  [2]uint32
+}
+
+func TestSortByKey(t *testing.T) {
+	onBoth(t, 1, of[int8](sortsByKey[int8]),
+		of[uint8](sortsByKey[uint8]), of[int16](sortsByKey[int16]), of[uint16](sortsByKey[uint16]), of[int32](sortsByKey[int32]),
+		of[uint32](sortsByKey[uint32]), of[int64](sortsByKey[int64]), of[uint64](sortsByKey[uint64]), of[float32](sortsByKey[float32]), of[float64](sortsByKey[float64]))
+}
+
+func sortsByKey[K algo.Number](r rig) {
+	for _, n := range r.lengths {
+		keys, values := anyBits[K](r.rand, n), make([]record, n)
+		for i := range values {
+			values[i] = record{int32(i), [2]uint32{r.rand.Uint32(), r.rand.Uint32()}}
+		}
+		k, v := upload(r, r.q, keys), upload(r, r.q, values)
+		check(r, algo.SortByKey(r.q, k, v))
+		slices.SortStableFunc(values, func(a, b record) int { return cmp.Compare(keys[a.Index], keys[b.Index]) })
+		slices.SortStableFunc(keys, cmp.Compare)
+		wantContents(r, r.q, k, keys)
+		wantContents(r, r.q, v, values)
+	}
+}
+
+// One-byte keys have the largest table for their size.
+func TestSortScratch(t *testing.T) {
+	for _, tiled := range []bool{false, true} {
+		r := newRig(t, algo.Layout{Tiled: tiled})
+		for _, n := range []int{100_000, 1 << 20, 1 << 25} {
+			keys := must(clx.NewBuffer[uint8](r.q.Context(), n, nil))(t)
+			if got := must(algo.SortScratch(r.q, keys))(t); got < n || got > n+n/10 {
+				t.Errorf("sorting %d bytes takes %d of scratch", n, got)
+			}
+		}
+	}
+}
