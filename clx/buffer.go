@@ -17,6 +17,9 @@ type BufferOptions struct {
 
 	// HostMemory asks for memory that the host can reach (CL_MEM_ALLOC_HOST_PTR), which makes mapping cheap.
 	HostMemory bool
+
+	// Pool, if not nil, is where [NewBuffer] takes the memory from, and where it returns to.
+	Pool *Pool
 }
 
 // A Buffer is an array of T in a context's memory. T is a sized number, one of abi's vectors, or an array or
@@ -80,16 +83,33 @@ func (c *Context) allocate(n, size int, from backing, o BufferOptions) (*memory,
 	if n == 0 { // OpenCL has no empty buffers, so one element stands in
 		from = backing{}
 	}
-	h, err := loader.CreateBuffer(c.id(), flags|from.flag, abi.Size(max(bytes, size)), from.host)
+	var made *object
+	switch {
+	case o.Pool == nil:
+		var h abi.Mem
+		h, err = c.createBuffer(flags|from.flag, max(bytes, size), from.host)
+		made = &object{handle: uintptr(h), kind: bufferKind, bytes: bytes}
+	case from.host != nil:
+		err = invalid("only NewBuffer takes memory from a pool; fill its buffer with Write")
+	default:
+		made, err = o.Pool.take(c, max(bytes, size), flags)
+	}
 	if err != nil {
 		return nil, err
 	}
 	m := &memory{typ: abi.CL_MEM_OBJECT_BUFFER, size: bytes, access: o.Access, hostAccess: o.HostAccess}
-	made := &object{handle: uintptr(h), kind: bufferKind}
 	if from.adopt != nil {
 		from.adopt(made)
 	}
 	return c.ownMemory(m, made), nil
+}
+
+func (c *Context) createBuffer(flags abi.MemFlags, size int, host unsafe.Pointer) (h abi.Mem, err error) {
+	err = c.allocating(size, func() error {
+		h, err = loader.CreateBuffer(c.id(), flags, abi.Size(size), host)
+		return err
+	})
+	return h, err
 }
 
 // Sub returns the n elements from off as a buffer that shares b's memory (clCreateSubBuffer), and keeps that
@@ -126,8 +146,8 @@ func (m *memory) sub(off, n, size int, o BufferOptions) (*memory, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case o.HostMemory:
-		return nil, invalid("a sub-buffer lies where its parent does, and cannot ask for HostMemory")
+	case o.HostMemory || o.Pool != nil:
+		return nil, invalid("a sub-buffer lies where its parent does, and cannot ask for HostMemory or a Pool")
 	case !m.access.allows(o.Access) || !m.hostAccess.allows(o.HostAccess):
 		return nil, invalid("a sub-buffer cannot have more access than its parent, which is %v for kernels and %v for the host", m.access, m.hostAccess)
 	case n == 0:

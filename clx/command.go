@@ -14,6 +14,8 @@ const (
 	blocking  mode = 1 << iota // the caller waits for the driver call
 	readsBack                  // the caller is about to look at results, so it must hear of earlier failures
 	evented                    // it has an event, with or without Record
+	eventless                  // the driver call gives no event
+	private                    // only a timeline wants its event
 	afterAll                   // it follows all earlier commands, also out of order
 	marks                      // afterAll, if it has no wait list
 	fences                     // later commands follow it, also out of order
@@ -34,6 +36,8 @@ type command struct {
 	after []*event
 	slot  *eventSlot     // of the command's own event, if it has one
 	pin   unsafe.Pointer // Go memory that the driver uses until the command ends
+	host  *hostSlice     // or the pinned memory, which the command is using
+	bytes int            // how many it moves, for a timeline
 
 	// The arguments that every clEnqueue function takes.
 	queue abi.CommandQueue
@@ -156,8 +160,18 @@ func (c *command) admit() bool {
 	if c.err != nil {
 		return false
 	}
+	timeline := c.q.s.family.timeline.Load()
+	if c.mode&(eventless|empty) != 0 || !c.q.s.profiling {
+		timeline = nil
+	}
+	if timeline != nil && c.mode&evented == 0 {
+		c.mode |= evented | private
+	}
 	if c.mode&evented != 0 && c.slot == nil {
 		c.makeEvent()
+	}
+	if timeline != nil {
+		timeline.follow(c)
 	}
 	return c.mode&exclusive == 0 && c.fillWaitList() && c.q.s.enter()
 }
@@ -165,7 +179,7 @@ func (c *command) admit() bool {
 func (c *command) makeEvent() {
 	c.slot, c.out = c.q.r.ctx.newEvent(c.op, c.q.s), &c.made
 	if c.pin != nil {
-		c.slot.e.pin(c.pin)
+		c.slot.e.pin(c.pin, c.host)
 	}
 }
 
@@ -196,7 +210,11 @@ func (c *command) run(call func(*command) error) error {
 			return err
 		}
 	}
-	return call(c)
+	err := call(c)
+	if isOutOfMemory(err) && c.mode&(exclusive|eventless) == 0 && reclaim() {
+		err = call(c)
+	}
+	return err
 }
 
 func (c *command) endDirect(opts []Option, err error) (Event, error) {
@@ -239,6 +257,9 @@ func (c *command) end(opts []Option, err error) (Event, error) {
 
 func (c *command) publish(opts []Option) Event {
 	v := c.slot.event()
+	if c.mode&private != 0 {
+		v.Release()
+	}
 	for i := range opts {
 		if opts[i].record != nil {
 			*opts[i].record = v

@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"cmp"
 	"errors"
 	"log"
 	"slices"
@@ -16,8 +17,14 @@ type ContextOptions struct {
 	// Devices are the context's devices, all of one platform. The default is [DefaultDevice].
 	Devices []*Device
 
-	// Profiling makes the context's own queue time its commands.
+	// Profiling makes all of the context's queues time their commands, for [Event.Profile] and
+	// [Context.StartTimeline].
 	Profiling bool
+
+	// StagingBytes caps the pinned memory that speeds up large blocking reads and writes of buffers on a GPU
+	// with memory of its own. It is allocated on first need. The default is 64 MiB and the least 1 MiB; a
+	// negative number turns staging off.
+	StagingBytes int
 
 	// Properties are further pairs of name and value for clCreateContext, without a terminator. Extensions
 	// such as OpenGL sharing define them.
@@ -38,6 +45,8 @@ type Context struct {
 	queue   *Queue
 	onError func(error)
 	values  sync.Map // of PerContext
+
+	profiling bool
 }
 
 // NewContext makes a context (clCreateContext) and its queue. With nil options it is for [DefaultDevice].
@@ -49,6 +58,9 @@ func NewContext(o *ContextOptions) (*Context, error) {
 func newContext(o ContextOptions) (*Context, error) {
 	if len(o.Properties)%2 != 0 {
 		return nil, refuse(abi.CL_INVALID_PROPERTY, "the properties must be pairs of name and value, without a terminator")
+	}
+	if o.StagingBytes > 0 && o.StagingBytes < minStaging {
+		return nil, invalid("StagingBytes is %d, but must be at least %d, or negative for none", o.StagingBytes, minStaging)
 	}
 	if len(o.Devices) == 0 {
 		d, err := defaultDevice()
@@ -103,12 +115,15 @@ func openContext(o ContextOptions, open func([]abi.DeviceID, callbacks.Callback)
 	f := &family{queues: map[*queue]struct{}{}}
 	f.handle, f.kind, f.onRelease = uintptr(h), contextKind, f.releaseMembers
 	f.free = func() {
+		families.Delete(f)
 		f.releaseHandle()
 		undo()
 	}
-	c := &Context{family: f, devices: slices.Clone(o.Devices), onError: o.OnError}
+	f.stage.limit = cmp.Or(o.StagingBytes, defaultStaging)
+	families.Store(f, nil)
+	c := &Context{family: f, devices: slices.Clone(o.Devices), onError: o.OnError, profiling: o.Profiling}
 	c.r.own(nil, &f.object)
-	if c.queue, err = c.newQueue(QueueOptions{Profiling: o.Profiling}); err != nil {
+	if c.queue, err = c.newQueue(QueueOptions{}); err != nil {
 		c.Release()
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (c *command) markAll() error {
 	if c.out == nil {
 		return nil
 	}
-	return c.mark(0, nil, c.out)
+	return c.q.s.mark(0, nil, c.out)
 }
 
 // Migrate enqueues moving memory objects to the queue's device ahead of their use, or elsewhere as flags say

@@ -188,17 +188,20 @@ func (e Event) Profile() (p Profile, err error) {
 		return p, wrap(op, abi.CL_PROFILING_INFO_NOT_AVAILABLE)
 	}
 	err = e.with(op, func(e *event) error {
-		if e.poll() != Complete || e.queue != nil && !e.queue.profiling {
-			return wrap(op, abi.CL_PROFILING_INFO_NOT_AVAILABLE)
-		}
-		if e.hostProfile != nil {
-			p = *e.hostProfile
-			return nil
-		}
-		p, err = profileOf(e.driverHandle())
+		p, err = e.profile()
 		return wrap(op, err)
 	})
 	return p, err
+}
+
+func (e *event) profile() (Profile, error) {
+	switch {
+	case e.poll() != Complete || e.queue != nil && !e.queue.profiling:
+		return Profile{}, abi.CL_PROFILING_INFO_NOT_AVAILABLE
+	case e.hostProfile != nil:
+		return *e.hostProfile, nil
+	}
+	return profileOf(e.driverHandle())
 }
 
 func profileOf(h abi.Event) (p Profile, err error) {

@@ -149,8 +149,8 @@ func TestNotify(t *testing.T) {
 }
 
 func TestProfile(t *testing.T) {
-	c := newContextWith(t, &clx.ContextOptions{Profiling: true})
-	q, plain := c.Queue(), must(c.NewQueue(nil))(t)
+	c := newContext(t)
+	q, plain := must(c.NewQueue(&clx.QueueOptions{Profiling: true}))(t), c.Queue()
 	k, in, out := newKernel(t, c, kernels, "slow"), bufferOf[uint32](t, c, 0), bufferOf[uint32](t, c, 0, 0)
 	var launch, native, untimed clx.Event
 	check(t, q.Run(k, clx.Global(1), clx.Args{out, in, uint32(1000)}, clx.Record(&launch)))

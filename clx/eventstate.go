@@ -24,6 +24,7 @@ type event struct {
 	queue       *queue   // nil for a user event or an imported one
 	hostProfile *Profile // of a native kernel
 	pinner      runtime.Pinner
+	host        *hostSlice // which it is using while pinned, if not nil
 
 	mu sync.Mutex // guards the handle and what follows
 	progress
@@ -89,10 +90,12 @@ func (e *event) recycle() {
 	}
 }
 
-// pin keeps Go memory in place until the event ends. No one else has the event yet.
-func (e *event) pin(p unsafe.Pointer) {
+// pin keeps the memory at p, which lies in host unless that is nil, until the event ends. No one else has the event yet.
+func (e *event) pin(p unsafe.Pointer, host *hostSlice) {
 	e.pinner.Pin(p)
-	e.pinned = true
+	if e.pinned, e.host = true, host; host != nil {
+		host.o.Hold()
+	}
 }
 
 func (e *event) driverHandle() abi.Event {
@@ -210,9 +213,12 @@ func (e *event) end(why *failure) bool {
 	}
 	e.signal()
 	e.notify()
-	dependents, w, proxy := e.dependents, e.watch, e.proxy
-	e.dependents, e.watch = nil, nil
+	dependents, w, proxy, host := e.dependents, e.watch, e.proxy, e.host
+	e.dependents, e.watch, e.host = nil, nil, nil
 	e.mu.Unlock()
+	if host != nil {
+		host.o.done()
+	}
 	for _, f := range dependents {
 		f(why)
 	}

@@ -6,3 +6,6 @@ func WatcherIdle() bool {
 	defer watcher.mu.Unlock()
 	return len(watcher.all) == 0 && watcher.due.IsZero() && !watcher.reaping
 }
+
+// ForceStaging makes all of c's blocking transfers go through the stage, on any device.
+func ForceStaging(c *Context) { c.family.stage.forced = true }

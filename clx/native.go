@@ -1,12 +1,9 @@
 package clx
 
 import (
-	"bytes"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
@@ -80,45 +77,11 @@ func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) 
 		}
 	}
 
-	if c.slot != nil {
-		c.slot.e.advance(Running)
-	}
-	began := time.Now()
-	err = c.q.s.host(func() error { return fn(n) })
-	if c.slot != nil && profile != nil {
-		profile.Started, profile.Ended = profile.Ended, profile.Ended+time.Since(began)
-		c.slot.e.hostProfile = profile
-	}
+	err = c.runOnHost(profile, func() error { return c.q.s.host(func() error { return fn(n) }) })
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.regions = nil
 	return errors.Join(n.misuse, err)
-}
-
-// awaitTurn waits until the device has run what the command follows. On a queue with profiling it returns the
-// times of that moment.
-func (c *command) awaitTurn() (profile *Profile, err error) {
-	err = await(func(out *abi.Event) error { return c.mark(c.waits, c.wait, out) }, func(h abi.Event) (err error) {
-		if c.q.s.profiling {
-			profile = new(Profile)
-			*profile, err = profileOf(h)
-		}
-		return err
-	})
-	return profile, err
-}
-
-// await enqueues one driver command, waits for it, and then calls ended with its event, if ended is not nil.
-func await(enqueue func(out *abi.Event) error, ended func(abi.Event) error) error {
-	h := new(abi.Event)
-	if err := enqueue(h); err != nil {
-		return err
-	}
-	defer loader.ReleaseEvent(*h)
-	if err := loader.WaitForEvents(1, h); err != nil || ended == nil {
-		return err
-	}
-	return ended(*h)
 }
 
 // groupByRoot groups the distinct buffers that are not empty by the allocation that they lie in. Each group is
@@ -164,44 +127,4 @@ func (b *Buffer[T]) In(n *Native) []T {
 		n.misuse = refuse(abi.CL_INVALID_MEM_OBJECT, "In was called on a buffer that is not among those given to RunNative")
 	}
 	return sliceOf[T](region)
-}
-
-// host runs a user's func as a command of the queue, on a goroutine that it can end without harm.
-func (s *queue) host(f func() error) error {
-	result := make(chan error)
-	go func() {
-		id, b, lock := goroutineID(), &s.backlog, &s.family.schedule
-		lock.Lock()
-		if b.hosts == nil {
-			b.hosts = map[string]struct{}{}
-		}
-		b.hosts[id] = struct{}{}
-		lock.Unlock()
-		protect(f, func(err error) {
-			lock.Lock()
-			delete(b.hosts, id)
-			lock.Unlock()
-			result <- err
-		})
-	}()
-	return <-result
-}
-
-// reentered returns an error if the caller is a func that host is running, and so must not wait for the queue.
-func (s *queue) reentered() error {
-	s.family.schedule.Lock()
-	defer s.family.schedule.Unlock()
-	if len(s.backlog.hosts) > 0 {
-		if _, ok := s.backlog.hosts[goroutineID()]; ok {
-			return refuse(abi.CL_INVALID_OPERATION, "a func that runs as a command of this queue would wait for itself; use another queue")
-		}
-	}
-	return nil
-}
-
-// goroutineID returns "goroutine 7", the start of a stack trace. Go has no other way to tell goroutines apart.
-func goroutineID() string {
-	buf := make([]byte, 32)
-	id, _, _ := bytes.Cut(buf[:runtime.Stack(buf, false)], []byte(" ["))
-	return string(id)
 }

@@ -3,8 +3,10 @@ package clx
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/census"
 	"github.com/opencl/opencl/clx/internal/life"
 	"github.com/opencl/opencl/loader"
 )
@@ -53,7 +55,9 @@ type object struct {
 
 	prev, next *object // in the family
 
-	_ [56]byte // keeps the words of objects that different goroutines use in different cache lines
+	bytes     int            // of device memory that it stands for
+	record    *census.Record // if anyone was counting when it was made
+	forgotten atomic.Bool    // the collector is releasing it
 }
 
 // done ends a use.
@@ -73,6 +77,9 @@ func (o *object) release() {
 // releaseInUse is release for a caller that has a use. It reports whether this call released the object.
 func (o *object) releaseInUse() bool {
 	first := o.Release()
+	if first && o.record != nil {
+		o.record.End(o.forgotten.Load())
+	}
 	if first && o.onRelease != nil {
 		o.onRelease()
 	}
@@ -80,7 +87,7 @@ func (o *object) releaseInUse() bool {
 }
 
 func (o *object) destroy() {
-	family, parent := o.family, o.parent // free may recycle o
+	family, parent, bytes := o.family, o.parent, o.bytes // free may recycle o
 	if family != nil {
 		family.remove(o)
 	}
@@ -88,6 +95,9 @@ func (o *object) destroy() {
 		o.free()
 	} else {
 		o.releaseHandle()
+	}
+	if bytes != 0 {
+		family.account(deviceBytes, -bytes)
 	}
 	if parent != nil {
 		parent.done()
@@ -106,81 +116,6 @@ func (o *object) releaseHandle() {
 	}
 }
 
-// A family is a context's object and those made from it. Each member has a use of the context.
-type family struct {
-	object
-	mu     sync.Mutex
-	newest *object
-	queues map[*queue]struct{} // those that may have work in flight
-
-	schedule sync.Mutex // guards the held commands of all queues
-}
-
-// add makes o a member. The caller has a use of the context.
-func (f *family) add(o *object) {
-	f.Hold()
-	o.family = f
-	f.mu.Lock()
-	if o.prev, o.next = f.newest, nil; o.prev != nil {
-		o.prev.next = o
-	}
-	f.newest = o
-	f.mu.Unlock()
-	if f.Released() { // releaseMembers may have missed o
-		o.release()
-	}
-}
-
-func (f *family) remove(o *object) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if o.prev != nil {
-		o.prev.next = o.next
-	}
-	if o.next != nil {
-		o.next.prev = o.prev
-	} else {
-		f.newest = o.prev
-	}
-	o.prev, o.next = nil, nil
-}
-
-// releaseMembers releases every member, newest first. All are marked before any is destroyed, because
-// destroying a queue waits for the device.
-func (f *family) releaseMembers() {
-	var members []*object
-	f.mu.Lock()
-	for o := f.newest; o != nil; o = o.prev {
-		if o.Use() {
-			members = append(members, o)
-		}
-	}
-	f.mu.Unlock()
-	for _, o := range members {
-		o.releaseInUse()
-	}
-	for _, o := range members {
-		o.done()
-	}
-}
-
-// drain waits for every command that the driver has been given in this context. Memory that kernels can reach
-// without the driver's knowledge is freed only after it.
-func (f *family) drain() {
-	var queues []abi.CommandQueue
-	f.mu.Lock()
-	for q := range f.queues {
-		if loader.RetainCommandQueue(q.id()) == nil {
-			queues = append(queues, q.id())
-		}
-	}
-	f.mu.Unlock()
-	for _, q := range queues {
-		_ = loader.Finish(q) // a queue that fails runs nothing more
-		_ = loader.ReleaseCommandQueue(q)
-	}
-}
-
 // A ref is the user's side of an object, and lies inside the value that the user holds. When the collector
 // finds that value unreachable, it releases the object. A nil or zero ref is a nil object.
 type ref struct {
@@ -191,20 +126,38 @@ type ref struct {
 // own points r to o, in the context c, which the caller is using.
 func (r *ref) own(c *Context, o *object) {
 	r.o, r.ctx = o, c
+	if census.On() {
+		owner := o.handle
+		if c != nil {
+			owner = c.family.handle
+		}
+		o.record = census.Add(owner, o.kind.name, 1)
+	}
 	if c != nil {
+		c.family.account(deviceBytes, o.bytes)
 		c.family.add(o)
 	}
 	runtime.AddCleanup(r, releaseForgotten, o)
 }
 
+// oneForgotten keeps a burst of cleanups from taking a thread each. Those that wait for a queue go without it.
+var oneForgotten sync.Mutex
+
 func releaseForgotten(o *object) {
-	switch {
-	case o.Released():
-	case o.free == nil:
-		o.release()
-	default:
-		go o.release() // free may wait for the device, and other cleanups must not
+	if o.Released() {
+		return
 	}
+	o.forgotten.Store(true)
+	o.family.account(collected, 1)
+	releasing.Add(1)
+	go func() { // releasing can wait for the device, and other cleanups must not
+		defer releasing.Add(-1)
+		if o.kind != queueKind && o.kind != contextKind {
+			oneForgotten.Lock()
+			defer oneForgotten.Unlock()
+		}
+		o.release()
+	}()
 }
 
 // use starts a use of r, which is expected to be a k. The caller ends it with r.o.done.

@@ -26,6 +26,8 @@ type Queue struct {
 // queue is the object of a Queue.
 type queue struct {
 	object
+	number                int32 // among the context's, from 1
+	api                   abi.Version
 	outOfOrder, profiling bool
 
 	// direct is read-locked by each command that goes straight to the driver, in place of a use. Whoever needs
@@ -48,7 +50,7 @@ func (c *Context) newQueue(o QueueOptions) (*Queue, error) {
 		return nil, err
 	}
 	var bits abi.CommandQueueProperties
-	if o.Profiling {
+	if o.Profiling || c.profiling {
 		bits |= abi.CL_QUEUE_PROFILING_ENABLE
 	}
 	if o.OutOfOrder {
@@ -57,22 +59,26 @@ func (c *Context) newQueue(o QueueOptions) (*Queue, error) {
 			return nil, unsupported("%s has no out-of-order queues", d)
 		}
 	}
-	var h abi.CommandQueue
-	if d.api >= v2_0 {
-		properties := []abi.QueueProperties{abi.CL_QUEUE_PROPERTIES, abi.QueueProperties(bits), 0}
-		h, err = loader.CreateCommandQueueWithProperties(c.id(), d.id(), &properties[0])
-	} else {
-		h, err = loader.CreateCommandQueue(c.id(), d.id(), bits)
-	}
+	h, err := c.createQueue(d, bits)
 	if err != nil {
 		return nil, err
 	}
 	return c.ownQueue(h, d, bits), nil
 }
 
+func (c *Context) createQueue(d *Device, bits abi.CommandQueueProperties) (abi.CommandQueue, error) {
+	if d.api < v2_0 {
+		return loader.CreateCommandQueue(c.id(), d.id(), bits)
+	}
+	properties := []abi.QueueProperties{abi.CL_QUEUE_PROPERTIES, abi.QueueProperties(bits), 0}
+	return loader.CreateCommandQueueWithProperties(c.id(), d.id(), &properties[0])
+}
+
 func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueProperties) *Queue {
 	f := c.family
 	s := &queue{
+		number:     f.queuesMade.Add(1),
+		api:        d.api,
 		outOfOrder: bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
 		profiling:  bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
 	}
@@ -136,7 +142,7 @@ func (q *Queue) ref() *ref {
 // Finish waits for every command enqueued so far (clFinish). It returns the failures of commands that had no
 // caller to return to, such as a native kernel's error, each once.
 func (q *Queue) Finish() error {
-	err := q.begin("finish", blocking|afterAll, nil).submit(nil, func(c *command) error { return c.q.s.finish() })
+	err := q.begin("finish", blocking|afterAll|eventless, nil).submit(nil, func(c *command) error { return c.q.s.finish() })
 	if q.ref().context() == nil {
 		return err
 	}
@@ -150,47 +156,6 @@ func (q *Queue) Finish() error {
 // event, or making another queue wait for it, flushes by itself.
 func (q *Queue) Flush() error {
 	return wrap("flush", q.ref().with(queueKind, func(uintptr) error { return loader.Flush(q.s.id()) }))
-}
-
-// Marker enqueues a command that does nothing, for the sake of its event (clEnqueueMarkerWithWaitList). It ends
-// after the events of [After], or without those after all earlier commands.
-func (q *Queue) Marker(opts ...Option) error {
-	return q.begin("marker", marks, opts).submit(opts, (*command).marker)
-}
-
-// Barrier is a marker that later commands wait for, which matters in an out-of-order queue
-// (clEnqueueBarrierWithWaitList).
-func (q *Queue) Barrier(opts ...Option) error {
-	return q.begin("barrier", marks|fences, opts).submit(opts, (*command).barrier)
-}
-
-func (c *command) marker() error { return c.mark(c.waits, c.wait, c.out) }
-
-func (c *command) mark(waits abi.Uint, wait, out *abi.Event) error {
-	if c.q.device.api >= v1_2 {
-		return loader.EnqueueMarkerWithWaitList(c.queue, waits, wait, out)
-	}
-	if waits > 0 {
-		if err := loader.EnqueueWaitForEvents(c.queue, waits, wait); err != nil {
-			return err
-		}
-	}
-	if out == nil {
-		return nil
-	}
-	return loader.EnqueueMarker(c.queue, out)
-}
-
-func (c *command) barrier() error { return c.fence(c.out) }
-
-func (c *command) fence(out *abi.Event) error {
-	if c.q.device.api >= v1_2 {
-		return loader.EnqueueBarrierWithWaitList(c.queue, c.waits, c.wait, out)
-	}
-	if err := loader.EnqueueBarrier(c.queue); err != nil {
-		return err
-	}
-	return c.mark(c.waits, c.wait, out)
 }
 
 // Context returns the queue's context.

@@ -23,7 +23,7 @@ func (q *Queue) Run(k *Kernel, r Range, args Args, opts ...Option) error {
 		k.s.mu.Unlock()
 		return wrap(k.runOp, err)
 	}
-	if work && len(opts) == 0 && q.s.enter() {
+	if work && len(opts) == 0 && q.s.family.timeline.Load() == nil && q.s.enter() {
 		err = k.launch(q, &r, 0, nil, nil)
 		q.s.leave()
 		if err != nil {
@@ -136,7 +136,12 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 	f.Args[3], f.Args[4], f.Args[5] = offset, ccall.Ptr(&w.global.v), local
 	f.Args[6], f.Args[7], f.Args[8] = uintptr(waits), ccall.Ptr(wait), ccall.Ptr(out)
 	if err := k.send(0, len(k.frames)); err != nil {
-		return k.explainLaunch(q.device, *r, err)
+		if isOutOfMemory(err) && reclaim() {
+			err = k.send(0, len(k.frames))
+		}
+		if err != nil {
+			return k.explainLaunch(q.device, *r, err)
+		}
 	}
 	if q.device.quirks.Has(quirks.FinishLaunches) {
 		return loader.Finish(q.s.id())
@@ -149,21 +154,17 @@ func (k *Kernel) explainLaunch(d *Device, r Range, err error) error {
 	if !errors.Is(err, abi.CL_INVALID_WORK_GROUP_SIZE) && !errors.Is(err, abi.CL_INVALID_WORK_ITEM_SIZE) {
 		return err
 	}
-	var limit int
-	var required [3]int
-	ask := reader[abi.KernelWorkGroupInfo]{get: getterAt(loader.GetKernelWorkGroupInfo, abi.Kernel(k.s.handle), d.id())}
-	read(&ask, abi.CL_KERNEL_WORK_GROUP_SIZE, &limit)
-	read(&ask, abi.CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &required)
-	if ask.err != nil {
+	g, askErr := k.groupLimits(d)
+	if askErr != nil {
 		return err
 	}
-	if required[0] != 0 && !slices.Equal(required[:r.global.n], r.local.v[:r.local.n]) {
-		return fmt.Errorf("range %v: the kernel requires groups of %v: %w", r, extent{3, required}, err)
+	if g.required[0] != 0 && !slices.Equal(g.required[:r.global.n], r.local.v[:r.local.n]) {
+		return fmt.Errorf("range %v: the kernel requires groups of %v: %w", r, extent{3, g.required}, err)
 	}
 	for i, local := range r.local.v[:r.local.n] {
 		if r.global.v[i]%local != 0 {
 			return fmt.Errorf("range %v: %d is not a multiple of %d: %w", r, r.global.v[i], local, err)
 		}
 	}
-	return fmt.Errorf("range %v: a group of this kernel can have %d work-items, within %v: %w", r, limit, extentOf(d.maxItems), err)
+	return fmt.Errorf("range %v: a group of this kernel can have %d work-items, within %v: %w", r, g.most, extentOf(d.maxItems), err)
 }

@@ -56,23 +56,36 @@ func (m *memory) transfer(q *Queue, op string, how mode, access Access, off, siz
 		c.needHost(m, access)
 		c.transfer = transfer{m.id(), access, off * size, host}
 		c.useHost(host)
+		if how&blocking != 0 && c.host == nil && m.o.family.stage.worthwhile(q.device, &c.transfer) && len(host) > 0 {
+			c.mode |= exclusive | onHost
+			return c.submitAsync(opts, (*command).runStaged)
+		}
 	}
 	return c.submitAsync(opts, (*command).runTransfer)
 }
 
 // useHost declares the Go memory that the command reads or writes. Without any, the command is empty.
 func (c *command) useHost(host []byte) {
-	if len(host) == 0 {
+	if c.bytes = len(host); c.bytes == 0 {
 		c.mode |= empty
-	} else if c.mode&blocking == 0 {
+		return
+	}
+	if c.mode&blocking == 0 {
 		c.pin = addressOf(host)
+	}
+	if h := hostSlices.find(host); h != nil && c.check(h.use(hostSliceKind)) {
+		c.host, c.uses = h, append(c.uses, h.o)
 	}
 }
 
 func (c *command) runTransfer() error {
-	t, enqueue := &c.transfer, loader.EnqueueWriteBuffer
+	return c.transfer.enqueue(c.queue, c.blocks(), c.waits, c.wait, c.out)
+}
+
+func (t *transfer) enqueue(q abi.CommandQueue, blocks abi.Bool, waits abi.Uint, wait, out *abi.Event) error {
+	enqueue := loader.EnqueueWriteBuffer
 	if t.access == ReadOnly {
 		enqueue = loader.EnqueueReadBuffer
 	}
-	return enqueue(c.queue, t.mem, c.blocks(), abi.Size(t.offset), abi.Size(len(t.host)), addressOf(t.host), c.waits, c.wait, c.out)
+	return enqueue(q, t.mem, blocks, abi.Size(t.offset), abi.Size(len(t.host)), addressOf(t.host), waits, wait, out)
 }

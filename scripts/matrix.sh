@@ -22,7 +22,7 @@ read -ra packages <<<"${CLX_TEST_PACKAGES:-./...}"
 
 need "${test_packages[@]}"
 mkdir -p build/matrix
-export CI=true CGO_ENABLED=0 # in CI mode a missing device fails a test
+export CI=true CLX_REQUIRE_DEVICE=1 CGO_ENABLED=0 # in CI mode a missing device fails a test
 
 # within SECONDS NAME COMMAND... runs a command under a driver, into its log.
 within() {

@@ -9,6 +9,7 @@ cd "$root"
 
 need "${test_packages[@]}" "${pocl_packages[@]}"
 export OCL_ICD_VENDORS=pocl.icd
+[[ ${CI:-} != true ]] || export CLX_REQUIRE_DEVICE=1
 (($#)) || set -- ./...
 
 say "without cgo"

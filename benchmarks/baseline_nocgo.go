@@ -1,0 +1,5 @@
+//go:build !cgo
+
+package benchmarks
+
+func baselines(raw) []arm { return nil }

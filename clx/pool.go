@@ -1,0 +1,219 @@
+package clx
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// PoolOptions configures a pool. The zero value is the default.
+type PoolOptions struct {
+	// MaxIdleBytes caps the memory that the pool keeps for reuse; past it, the longest idle goes back to the
+	// driver. The default is a quarter of the first device's memory.
+	MaxIdleBytes int
+}
+
+// A Pool recycles the memory of buffers that name it in their [BufferOptions]: releasing one returns its memory
+// to the pool, and a later one of about that size and the same options takes it, with its old contents. Sizes
+// are rounded up by at most a quarter.
+//
+// Memory is taken again only once the device has finished all that the context's queues held when it came back.
+// Pools give their idle memory back by themselves when a device runs out.
+type Pool struct {
+	r ref
+	s *pool
+}
+
+// PoolStats are a pool's counters.
+type PoolStats struct {
+	Hits, Misses         int // how many buffers took idle memory, and how many needed new
+	UsedBytes, IdleBytes int
+	UsedCount, IdleCount int
+}
+
+// pool is the object of a Pool.
+type pool struct {
+	object
+	limit int
+	mu    sync.Mutex
+	idle  []pooled // longest idle first
+	stats PoolStats
+}
+
+// A pooled is a block: an allocation of a pool.
+type pooled struct {
+	mem   abi.Mem
+	size  int
+	flags abi.MemFlags
+	after []abi.Event // markers behind the commands that may still use it
+}
+
+var (
+	poolKind = &kind{name: "pool", invalid: abi.CL_INVALID_VALUE}
+	pools    sync.Map // each live *pool, as a key
+)
+
+// maxIdleBlocks bounds the search for a block, and the handles that many small ones take.
+const maxIdleBlocks = 1024
+
+// NewPool makes an empty pool.
+func (c *Context) NewPool(o *PoolOptions) (*Pool, error) {
+	return create("create pool", c.ref(), contextKind, func() (*Pool, error) {
+		s := &pool{limit: orZero(o).MaxIdleBytes}
+		if s.limit < 0 {
+			return nil, invalid("MaxIdleBytes is negative")
+		} else if s.limit == 0 {
+			s.limit = c.devices[0].GlobalMemSize() / 4
+		}
+		s.kind, s.onRelease = poolKind, func() { s.trim(0) }
+		s.free = func() { pools.Delete(s) }
+		pools.Store(s, nil)
+		p := &Pool{s: s}
+		p.r.own(c, &s.object)
+		return p, nil
+	})
+}
+
+// sizeClass rounds size up to one of four steps between powers of two, but not past limit.
+func sizeClass(size, limit int) int {
+	step := max(1<<(bits.Len(uint(size))-1)/4, 256)
+	return size + min(-size&(step-1), limit-size)
+}
+
+// take returns the object of a buffer of at least size bytes.
+func (p *Pool) take(c *Context, size int, flags abi.MemFlags) (*object, error) {
+	if err := p.ref().useIn(c, poolKind); err != nil {
+		return nil, err
+	}
+	s, limit := p.s, size+size/4+256
+	for _, d := range c.devices {
+		limit = min(limit, d.MaxAllocSize())
+	}
+	b, hit := s.takeIdle(pooled{size: sizeClass(size, limit), flags: flags})
+	if !hit {
+		var err error
+		if b.mem, err = c.createBuffer(flags, b.size, nil); err != nil {
+			s.done()
+			return nil, err
+		}
+		c.family.account(deviceBytes, b.size)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stats.UsedCount, s.stats.UsedBytes = s.stats.UsedCount+1, s.stats.UsedBytes+b.size; hit {
+		s.stats.Hits++
+	} else {
+		s.stats.Misses++
+	}
+	o := &object{handle: uintptr(b.mem), kind: bufferKind, parent: &s.object} // which takes over the use
+	o.free = func() { s.giveBack(b, o) }
+	return o, nil
+}
+
+// takeIdle returns a block like want that nothing uses, or else want.
+func (s *pool) takeIdle(want pooled) (pooled, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, b := range s.idle {
+		if b.size != want.size || b.flags != want.flags {
+			continue
+		}
+		if slices.ContainsFunc(b.after, func(e abi.Event) bool {
+			status, err := executionStatus(e)
+			return err != nil || status > abi.CL_COMPLETE
+		}) {
+			break // those that came back later wait for later markers
+		}
+		s.remove(i)
+		want.mem = b.mem
+		return want, true
+	}
+	return want, false
+}
+
+// remove takes a block off the idle list. The lock is held.
+func (s *pool) remove(i int) {
+	b := s.idle[i]
+	releaseEvents(b.after)
+	s.idle = slices.Delete(s.idle, i, i+1)
+	s.stats.IdleCount, s.stats.IdleBytes = len(s.idle), s.stats.IdleBytes-b.size
+}
+
+func releaseEvents(events []abi.Event) {
+	for _, e := range events {
+		_ = loader.ReleaseEvent(e)
+	}
+}
+
+// giveBack runs after the last use of the buffer o, when the driver has every command that uses it.
+func (s *pool) giveBack(b pooled, o *object) {
+	keep := b.size <= s.limit && len(o.destructors) == 0 && !s.Released()
+	if keep {
+		s.family.eachQueue(func(q *queue) {
+			e := new(abi.Event)
+			if q.mark(0, nil, e) == nil {
+				b.after = append(b.after, *e)
+			}
+			keep = keep && *e != 0 && loader.Flush(q.id()) == nil
+		})
+	}
+	s.mu.Lock()
+	s.stats.UsedCount, s.stats.UsedBytes = s.stats.UsedCount-1, s.stats.UsedBytes-b.size
+	if keep = keep && !s.Released(); keep {
+		s.idle = append(s.idle, b)
+		s.stats.IdleCount, s.stats.IdleBytes = len(s.idle), s.stats.IdleBytes+b.size
+	}
+	s.mu.Unlock()
+	if keep {
+		s.trim(s.limit)
+		return
+	}
+	releaseEvents(b.after)
+	o.releaseHandle()
+	s.family.account(deviceBytes, -b.size)
+}
+
+// trim gives idle memory back to the driver until at most limit bytes are left.
+func (s *pool) trim(limit int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.stats.IdleBytes > limit || len(s.idle) > maxIdleBlocks {
+		b := s.idle[0]
+		s.remove(0)
+		_ = loader.ReleaseMemObject(b.mem)
+		s.family.account(deviceBytes, -b.size)
+	}
+}
+
+func (p *Pool) ref() *ref {
+	if p == nil {
+		return nil
+	}
+	return &p.r
+}
+
+// Stats returns the pool's counters.
+func (p *Pool) Stats() PoolStats {
+	if p == nil || p.s == nil {
+		return PoolStats{}
+	}
+	p.s.mu.Lock()
+	defer p.s.mu.Unlock()
+	return p.s.stats
+}
+
+// Trim gives all idle memory back to the driver.
+func (p *Pool) Trim() {
+	if p != nil && p.s != nil {
+		p.s.trim(0)
+	}
+}
+
+// Context returns the pool's context.
+func (p *Pool) Context() *Context { return p.ref().context() }
+
+// Release releases the pool and its idle memory. Buffers from it keep working.
+func (p *Pool) Release() { p.ref().release() }

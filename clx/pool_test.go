@@ -1,0 +1,70 @@
+package clx_test
+
+import (
+	"testing"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
+)
+
+func TestPoolReusesBySizeClass(t *testing.T) {
+	c := newContext(t)
+	q, pool := c.Queue(), must(c.NewPool(&clx.PoolOptions{MaxIdleBytes: 10_000}))(t)
+	take := func(n int, access clx.Access) *clx.Buffer[int32] {
+		check(t, q.Finish())
+		return must(clx.NewBuffer[int32](c, n, &clx.BufferOptions{Pool: pool, Access: access}))(t)
+	}
+	wantStats := func(want clx.PoolStats) {
+		t.Helper()
+		if got := pool.Stats(); got != want || c.Usage().DeviceBytes != int64(want.UsedBytes+want.IdleBytes) {
+			t.Errorf("got %+v and %d device bytes, want %+v", got, c.Usage().DeviceBytes, want)
+		}
+	}
+	first := take(1000, clx.ReadWrite)
+	handle, sub := first.Handle(), must(first.Sub(0, 1, nil))(t)
+	first.Release()
+	wantStats(clx.PoolStats{Misses: 1, UsedBytes: 4096, UsedCount: 1})
+	sub.Release()
+
+	larger, readOnly, again := take(1025, clx.ReadWrite), take(1000, clx.ReadOnly), take(900, clx.ReadWrite)
+	wantStats(clx.PoolStats{Hits: 1, Misses: 3, UsedBytes: 2*4096 + 5120, UsedCount: 3})
+	if again.Handle() != handle || again.Len() != 900 {
+		t.Errorf("got handle %#x and length %d, want %#x", again.Handle(), again.Len(), handle)
+	}
+	wantError(t, first.Write(q, 0, count(1)), clx.ErrReleased)
+	wantError(t, again.Write(q, 0, count(901)), abi.CL_INVALID_VALUE, "out of bounds")
+	larger.Release()
+	readOnly.Release()
+	again.Release()
+	wantStats(clx.PoolStats{Hits: 1, Misses: 3, IdleBytes: 2 * 4096, IdleCount: 2})
+
+	last := take(1, clx.ReadWrite)
+	pool.Release()
+	check(t, last.Write(q, 0, []int32{7}))
+	wantContents(t, last, 7)
+	last.Release()
+	wantStats(clx.PoolStats{Hits: 1, Misses: 4})
+	wantError(t, errOf(clx.NewBuffer[int32](c, 1, &clx.BufferOptions{Pool: pool})), clx.ErrReleased, "pool")
+}
+
+func TestPoolWaitsForOtherQueues(t *testing.T) {
+	c := newContext(t)
+	q, side, slow := c.Queue(), must(c.NewQueue(nil))(t), newKernel(t, c, kernels, "slow")
+	pooled := &clx.BufferOptions{Pool: must(c.NewPool(nil))(t)}
+	gate, out := must(c.NewUserEvent())(t), bufferOf[uint32](t, c, 0, 0)
+	for _, wait := range []clx.Event{{}, gate.Event} {
+		in := must(clx.NewBuffer[uint32](c, 1, pooled))(t)
+		check(t, in.Write(side, 0, []uint32{42}))
+		check(t, side.Run(slow, clx.Global(1), clx.Args{out, in, uint32(testenv.Count(3_000_000))}, clx.After(wait)))
+		in.Release()
+		scribble := must(clx.NewBuffer[uint32](c, 1, pooled))(t)
+		check(t, scribble.Write(q, 0, []uint32{13}))
+		if wait == gate.Event {
+			check(t, gate.Complete())
+		}
+		wantSlice(t, must(out.ReadAll(side))(t)[1:], []uint32{42})
+	}
+	wantError(t, errOf(clx.NewBufferFrom(c, []int32{1}, pooled)), abi.CL_INVALID_VALUE, "only NewBuffer")
+	wantError(t, errOf(clx.NewBuffer[int32](newContext(t), 1, pooled)), abi.CL_INVALID_CONTEXT)
+}

@@ -1,0 +1,75 @@
+package clx
+
+import (
+	"errors"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/opencl/opencl/abi"
+)
+
+// The collector paces itself by the Go heap, where a buffer of any size is a few hundred bytes. So that forgotten
+// buffers cannot fill a device, clx asks for a collection when device memory has doubled, and when it runs out.
+
+var (
+	collectAt  atomic.Int64 // the process's device bytes at which to collect again
+	collecting sync.Mutex
+	releasing  atomic.Int32 // goroutines that are releasing forgotten objects
+)
+
+// allocating calls the driver through alloc for size bytes of device memory.
+func (c *Context) allocating(size int, alloc func() error) error {
+	room := int64(c.devices[0].GlobalMemSize())
+	if total.device.Load()+int64(size) > max(collectAt.Load(), min(room/4, 1<<30)) {
+		collect()
+		live := total.device.Load() + int64(size)
+		collectAt.Store(live + min(live, max((room-live)/2, live/8)))
+	}
+	err := alloc()
+	if isOutOfMemory(err) && reclaim() {
+		err = alloc()
+	}
+	return err
+}
+
+// isOutOfMemory reports whether err is how some driver says so. NVIDIA's says it at a buffer's first use.
+func isOutOfMemory(err error) bool {
+	return err != nil && (errors.Is(err, abi.CL_MEM_OBJECT_ALLOCATION_FAILURE) ||
+		errors.Is(err, abi.CL_OUT_OF_RESOURCES) || errors.Is(err, abi.CL_OUT_OF_HOST_MEMORY))
+}
+
+// reclaim gives back forgotten and pooled memory, and reports whether there was any.
+func reclaim() bool {
+	before := total.device.Load()
+	collect()
+	for p := range pools.Range {
+		p.(*pool).trim(0)
+	}
+	if total.device.Load() >= before {
+		return false
+	}
+	for f := range families.Range {
+		f.(*family).drain() // the driver keeps what queued commands use
+	}
+	return true
+}
+
+// collect runs the collector and waits for the cleanups that it finds due. The wait is bounded, since the
+// program's own cleanups can block, and releasing a queue waits for its device.
+func collect() {
+	collecting.Lock()
+	defer collecting.Unlock()
+	runtime.GC()
+	cleanups := []metrics.Sample{{Name: "/gc/cleanups/queued:cleanups"}, {Name: "/gc/cleanups/executed:cleanups"}}
+	metrics.Read(cleanups)
+	due := cleanups[0].Value.Uint64()
+	for began := time.Now(); time.Since(began) < time.Second; metrics.Read(cleanups) {
+		if cleanups[1].Value.Uint64() >= due && releasing.Load() == 0 {
+			return
+		}
+		time.Sleep(100 * time.Microsecond)
+	}
+}
