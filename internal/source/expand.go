@@ -166,6 +166,10 @@ func guardOf(lines []line) string {
 
 func (x *expander) mark(name string, number int) {
 	fmt.Fprintf(&x.out, "#line %d %s\n", number, quote(name))
+	x.startRun(name, number)
+}
+
+func (x *expander) startRun(name string, number int) {
 	x.lines += strings.Count(x.out.String()[x.counted:], "\n")
 	x.counted = x.out.Len()
 	x.unit.Lines = append(x.unit.Lines, run{x.lines + 1, name, number})
@@ -222,6 +226,9 @@ func (x *expander) write(p *parsed) error {
 		if !written {
 			x.out.WriteString(strings.TrimSuffix(l.raw, "\n"))
 			x.out.WriteByte('\n')
+		}
+		if l.directive == "line" {
+			x.follow(l)
 		}
 		if moved {
 			x.mark(p.Name, l.number+strings.Count(l.raw, "\n"))
