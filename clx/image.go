@@ -30,6 +30,10 @@ type Image struct {
 	format ImageFormat
 	pixel  int // bytes
 	row    int // bytes from row to row in the buffer that it lies over, or 0
+
+	// buffer is that of an image1d_buffer_t, and takes the commands meant for it. On the image itself PoCL 3.1
+	// crashes and Rusticl 22.3 counts x in bytes.
+	buffer abi.Mem
 }
 
 // NewImage makes an image whose pixels are undefined until they are written (clCreateImage; before OpenCL 1.2,
@@ -86,8 +90,24 @@ func (c *Context) newImage(shape ImageShape, format ImageFormat, o ImageOptions,
 	if err != nil {
 		return nil, err
 	}
+	if err := im.confirm(h); err != nil {
+		return nil, err
+	}
 	c.ownMemory(im.m, &object{handle: uintptr(h), kind: imageKind})
 	return im, nil
+}
+
+// confirm refuses and releases the handle made for im if the driver has another idea of a pixel's size. Drivers
+// differ on whether the x of CL_Rx takes room.
+func (im *Image) confirm(h abi.Mem) error {
+	size, err := query[int](getter(loader.GetImageInfo, h), abi.CL_IMAGE_ELEMENT_SIZE)
+	if err == nil && size != im.pixel {
+		err = unsupported("a pixel of %v has %d bytes, and the driver gives it %d", im.format, im.pixel, size)
+	}
+	if err != nil {
+		_ = loader.ReleaseMemObject(h)
+	}
+	return err
 }
 
 func (f ImageFormat) raw() *abi.ImageFormat {
@@ -111,84 +131,6 @@ func (c *Context) planImage(shape ImageShape, format ImageFormat, o ImageOptions
 	return &Image{m: m, shape: shape, format: format, pixel: format.PixelSize()}, flags, err
 }
 
-// NewImageOver makes an image whose pixels are the start of b, and which keeps that memory after b is released.
-// The shape is an [Image1D], for an image1d_buffer_t, or an [Image2D], whose rows start every rowPitch elements
-// (0: without gaps). A 2D image needs cl_khr_image2d_from_buffer, and a pitch that is a multiple of
-// CL_DEVICE_IMAGE_PITCH_ALIGNMENT pixels.
-func NewImageOver[T any](b *Buffer[T], shape ImageShape, format ImageFormat, rowPitch int, o *ImageOptions) (*Image, error) {
-	return create("create image", b.memory().asRef(), bufferKind, func() (*Image, error) {
-		return b.m.imageOver(reflect.TypeFor[T](), shape, format, rowPitch, orZero(o))
-	})
-}
-
-func (m *memory) imageOver(elem reflect.Type, shape ImageShape, format ImageFormat, rowPitch int, o ImageOptions) (*Image, error) {
-	c := m.ctx
-	if o.Access == ReadWrite {
-		o.Access = m.access
-	}
-	if o.HostAccess == ReadWrite {
-		o.HostAccess = m.hostAccess
-	}
-	switch {
-	case o.HostMemory:
-		return nil, invalid("an image over a buffer lies where the buffer does, and cannot ask for HostMemory")
-	case !m.access.allows(o.Access) || !m.hostAccess.allows(o.HostAccess):
-		return nil, invalid("an image cannot have more access than its buffer, which is %v for kernels and %v for the host", m.access, m.hostAccess)
-	case shape.typ == abi.CL_MEM_OBJECT_IMAGE1D:
-		shape.typ = abi.CL_MEM_OBJECT_IMAGE1D_BUFFER
-	case shape.typ != abi.CL_MEM_OBJECT_IMAGE2D:
-		return nil, refuse(abi.CL_INVALID_IMAGE_DESCRIPTOR, "an image over a buffer is an Image1D or an Image2D")
-	}
-	im, flags, err := c.planImage(shape, format, o)
-	if err == nil {
-		err = format.checkElem(elem, im.pixel)
-	}
-	if err != nil {
-		return nil, err
-	}
-	size := int(elem.Size())
-	rows, err := locate("buffer", shape.bounds(), im.pixel, Pitch{Row: rowPitch}, m.size/size, size)
-	if err != nil {
-		return nil, err
-	}
-	d := shape.desc()
-	if d.MemObject = m.id(); shape.typ == abi.CL_MEM_OBJECT_IMAGE2D {
-		im.row = max(rows.row, product(rowPitch, size))
-		if err := m.checkRows(im); err != nil {
-			return nil, err
-		}
-		d.ImageRowPitch, im.m.size = abi.Size(im.row), im.row*shape.size[1]
-	}
-	h, err := loader.CreateImage(c.id(), flags, format.raw(), d, nil)
-	if err != nil {
-		return nil, err
-	}
-	im.m.root, im.m.origin = m.root, m.origin
-	m.o.Hold()
-	im.m.own(c, &object{handle: uintptr(h), kind: imageKind, parent: m.o})
-	return im, nil
-}
-
-// checkRows refuses a 2D image that cannot lie over m.
-func (m *memory) checkRows(im *Image) error {
-	for _, d := range m.ctx.devices {
-		if !d.HasExtension("cl_khr_image2d_from_buffer") && d.version.Major() != 2 {
-			return unsupported("%s has no 2D images over buffers (cl_khr_image2d_from_buffer)", d)
-		}
-		pixels, err := deviceValue[uint32](d, abi.CL_DEVICE_IMAGE_PITCH_ALIGNMENT)
-		if err != nil {
-			return err
-		}
-		if step := max(int(pixels), 1) * im.pixel; im.row%step != 0 {
-			return invalid("the row pitch is %d bytes, and %s needs a multiple of %d", im.row, d, step)
-		}
-	}
-	if need := product(im.row, im.shape.size[1]); need > m.size {
-		return invalid("the image's rows, with their gaps, need %d bytes, and the buffer has %d", need, m.size)
-	}
-	return nil
-}
-
 // ImportImage returns the image that another library made in c, and retains it (clRetainMemObject). The caller's
 // own reference stays the caller's.
 func ImportImage(c *Context, h abi.Mem) (*Image, error) {
@@ -207,6 +149,9 @@ func ImportImage(c *Context, h abi.Mem) (*Image, error) {
 		read(&r, abi.CL_IMAGE_ELEMENT_SIZE, &im.pixel)
 		for axis, key := range t.sizes {
 			read(&r, key, &im.shape.size[axis])
+		}
+		if m.typ == abi.CL_MEM_OBJECT_IMAGE1D_BUFFER {
+			read(&r, abi.CL_IMAGE_BUFFER, &im.buffer)
 		}
 		if r.err != nil {
 			return nil, r.err

@@ -133,7 +133,12 @@ func TestImageFormats(t *testing.T) {
 		if f.PixelSize() == 0 {
 			continue
 		}
-		im := must(clx.NewImage(c, clx.Image2D(2, 2), f, &clx.ImageOptions{Access: clx.ReadOnly}))(t)
+		im, err := clx.NewImage(c, clx.Image2D(2, 2), f, &clx.ImageOptions{Access: clx.ReadOnly})
+		if err != nil && (f.Order == abi.CL_Rx || f.Order == abi.CL_RGx) {
+			wantError(t, err, errors.ErrUnsupported, "the driver gives it")
+			continue
+		}
+		check(t, err)
 		if got := must(clx.ImageInfo[int](abi.CL_IMAGE_ELEMENT_SIZE).Get(im))(t); got != f.PixelSize() {
 			t.Errorf("%v: the driver's pixel has %d bytes, and ours %d", f, got, f.PixelSize())
 		}
@@ -179,15 +184,20 @@ func TestDeviceWithoutImages(t *testing.T) {
 func TestImageKeepsItsBuffer(t *testing.T) {
 	c := imageContext(t)
 	step := bufferOf(t, c, int32(0)).Alignment()
+	t.Run("at the start", func(t *testing.T) { testImageOverSubBuffer(t, c, 0, step) })
+	t.Run("further on", func(t *testing.T) { testImageOverSubBuffer(t, c, step, step) })
+}
+
+func testImageOverSubBuffer(t *testing.T, c *clx.Context, off, step int) {
 	parent := bufferOf(t, c, count(2*step)...)
-	sub := must(parent.Sub(step, step, &clx.BufferOptions{Access: clx.ReadOnly}))(t)
+	sub := must(parent.Sub(off, step, &clx.BufferOptions{Access: clx.ReadOnly}))(t)
 	wantError(t, errOf(clx.NewImageOver(sub, clx.Image1D(step), rgbaInt, 0, nil)), abi.CL_INVALID_VALUE, "out of bounds")
 	wantError(t, errOf(clx.NewImageOver(sub, clx.Image1D(2), rgbaFloat, 0, nil)), abi.CL_INVALID_VALUE, "float32")
 	wantError(t, errOf(clx.NewImageOver(sub, clx.Image3D(1, 1, 2), rgbaInt, 0, nil)), abi.CL_INVALID_IMAGE_DESCRIPTOR)
 	wantError(t, errOf(clx.NewImageOver(sub, clx.Image1D(2), rgbaInt, 0, &clx.ImageOptions{Access: clx.WriteOnly})), abi.CL_INVALID_VALUE, "more access")
 	im := supported(clx.NewImageOver(sub, clx.Image1D(2), rgbaInt, 0, nil))(t)
 
-	m := must(parent.Map(c.Queue(), step, 1, clx.ReadWrite))(t)
+	m := must(parent.Map(c.Queue(), off, 1, clx.ReadWrite))(t)
 	m.Slice()[0] = -5
 	wantError(t, clx.ReadImage(c.Queue(), im, im.Bounds(), count(8), clx.Pitch{}), abi.CL_INVALID_OPERATION, "mapped")
 	check(t, m.Unmap())
@@ -196,7 +206,10 @@ func TestImageKeepsItsBuffer(t *testing.T) {
 	sub.Release()
 	runtime.GC()
 	bufferOf(t, c, make([]int32, 2*step)...)
-	wantPixels(t, im, append([]int32{-5}, count(step + 8)[step+1:]...)...)
+	want, out := append([]int32{-5}, count(off + 8)[off+1:]...), bufferOf(t, c, count(8)...)
+	wantPixels(t, im, want...)
+	check(t, c.Queue().Run(newKernel(t, c, imageKernels, "dump_image1d_buffer"), clx.Global(2), clx.Args{im, out}))
+	wantContents(t, out, want...)
 }
 
 func TestImage2DOverBuffer(t *testing.T) {

@@ -1,10 +1,12 @@
 package clx
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -34,27 +36,47 @@ func mapImage[T any](c *command, im *Image, r Region, access Access, opts []Opti
 		off, size = im.block(r).span()
 	}
 	flags := c.mapFlags(mem, access)
-	m, e, err := c.submitMap(opts, mem, off, size, access, mem.unmap, func(c *command) ([]byte, error) {
-		var row, slice abi.Size
-		p, err := loader.EnqueueMapImage(c.queue, mem.id(), c.blocks(), flags, triple(r.origin), triple(r.size), &row, &slice, c.waits, c.wait, c.out)
-		if err != nil {
+	var driverPointer unsafe.Pointer
+	unmap := func(q abi.CommandQueue, _ unsafe.Pointer, waits abi.Uint, wait, out *abi.Event) error {
+		return loader.EnqueueUnmapMemObject(q, cmp.Or(im.buffer, mem.id()), driverPointer, waits, wait, out)
+	}
+	m, e, err := c.submitMap(opts, mem, off, size, access, unmap, func(c *command) (data []byte, err error) {
+		if driverPointer, *rows, err = c.enqueueMap(im, r, flags); err != nil {
 			return nil, err
 		}
-		if im.shape.typ == abi.CL_MEM_OBJECT_IMAGE1D_ARRAY && slice != 0 {
-			row = slice // the distance between layers, which are rows here
-		}
-		*rows = im.block(r.At())
-		rows.row, rows.slice = max(int(row), rows.size[0]), int(slice)
-		if r.size[2] == 1 {
-			rows.slice = rows.row * r.size[1]
-		}
-		_, n := rows.span()
-		return unsafe.Slice((*byte)(p), n), nil
+		off, size := rows.span()
+		rows.Region = rows.At()
+		return unsafe.Slice((*byte)(unsafe.Add(driverPointer, off)), size), nil
 	})
 	if err != nil {
 		return nil, e, err
 	}
 	return &ImageMapping[T]{m, rows}, e, nil
+}
+
+// enqueueMap returns the driver's pointer, and where the region lies from there.
+func (c *command) enqueueMap(im *Image, r Region, flags abi.MapFlags) (p unsafe.Pointer, rows block, err error) {
+	rows = im.block(r.At())
+	var row, slice abi.Size
+	if im.buffer != 0 {
+		p, err = loader.EnqueueMapBuffer(c.queue, im.buffer, c.blocks(), flags, abi.Size(r.origin[0]*im.pixel), abi.Size(rows.size[0]), c.waits, c.wait, c.out)
+		return p, rows, err
+	}
+	layered := im.shape.typ == abi.CL_MEM_OBJECT_IMAGE1D_ARRAY
+	if layered && c.q.device.quirks.Has(quirks.MapFromFirstLayer) {
+		rows.origin[1], r = r.origin[1], Box(r.size[0], r.end(1)).At(r.origin[0])
+		if flags == abi.CL_MAP_WRITE_INVALIDATE_REGION {
+			flags = abi.CL_MAP_WRITE
+		}
+	}
+	p, err = loader.EnqueueMapImage(c.queue, im.m.id(), c.blocks(), flags, triple(r.origin), triple(r.size), &row, &slice, c.waits, c.wait, c.out)
+	if layered && slice != 0 {
+		row = slice // the distance between layers, which are rows here
+	}
+	if rows.row, rows.slice = max(int(row), rows.size[0]), int(slice); r.size[2] == 1 {
+		rows.slice = rows.row * rows.size[1]
+	}
+	return p, rows, err
 }
 
 // Slice returns the elements from the region's first pixel to its last, under the rules of [Mapping.Slice]. The

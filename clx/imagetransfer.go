@@ -53,6 +53,10 @@ func transferImage[T any](c *command, im *Image, access Access, r Region, host [
 		slice = here.slice
 	}
 	return c.submitAsync(opts, func(c *command) error {
+		if im.buffer != 0 {
+			c.transfer = transfer{im.buffer, access, r.origin[0] * im.pixel, data}
+			return c.runTransfer()
+		}
 		enqueue := loader.EnqueueWriteImage
 		if access == ReadOnly {
 			enqueue = loader.EnqueueReadImage
@@ -89,53 +93,4 @@ func (im *Image) block(r Region) block {
 	row := max(im.row, im.shape.size[0]*im.pixel)
 	r.origin[0], r.size[0] = r.origin[0]*im.pixel, r.size[0]*im.pixel
 	return block{r, row, row * im.shape.size[1]}
-}
-
-// CopyFrom enqueues a copy of the region srcRegion of src to the region r of im, which has the same size
-// (clEnqueueCopyImage). The images must have one format but can be of different types. The regions must not
-// overlap.
-func (im *Image) CopyFrom(q *Queue, r Region, src *Image, srcRegion Region, opts ...Option) error {
-	c := q.begin("copy image", 0, opts)
-	switch {
-	case !c.useImage(im, r) || !c.useImage(src, srcRegion) || !c.check(checkSameSize(r, srcRegion)):
-	case im.format != src.format:
-		c.check(refuse(abi.CL_IMAGE_FORMAT_MISMATCH, "the destination is %v and the source is %v; a kernel can convert them", im.format, src.format))
-	case !r.empty() && im.m.root == src.m.root && im.block(r).overlaps(src.block(srcRegion), src.m.origin-im.m.origin):
-		c.check(errOverlap)
-	}
-	return c.submit(opts, func(c *command) error {
-		return loader.EnqueueCopyImage(c.queue, src.m.id(), im.m.id(), triple(srcRegion.origin), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
-	})
-}
-
-// CopyImageToBuffer enqueues a copy of the region r of src to dst, from offset off and without gaps
-// (clEnqueueCopyImageToBuffer). off must be at a whole number of pixels, and src must not lie over dst's memory.
-func CopyImageToBuffer[T any](q *Queue, dst *Buffer[T], off int, src *Image, r Region, opts ...Option) error {
-	c := q.begin("copy image to buffer", 0, opts)
-	checkImageCopy(c, src, r, dst, off)
-	from, to := src.memory(), dst.memory()
-	return c.submit(opts, func(c *command) error {
-		return loader.EnqueueCopyImageToBuffer(c.queue, from.id(), to.id(), triple(r.origin), triple(r.size), abi.Size(off*sizeOf[T]()), c.waits, c.wait, c.out)
-	})
-}
-
-// CopyBufferToImage is the reverse of [CopyImageToBuffer] (clEnqueueCopyBufferToImage).
-func CopyBufferToImage[T any](q *Queue, dst *Image, r Region, src *Buffer[T], off int, opts ...Option) error {
-	c := q.begin("copy buffer to image", 0, opts)
-	checkImageCopy(c, dst, r, src, off)
-	from, to := src.memory(), dst.memory()
-	return c.submit(opts, func(c *command) error {
-		return loader.EnqueueCopyBufferToImage(c.queue, from.id(), to.id(), abi.Size(off*sizeOf[T]()), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
-	})
-}
-
-func checkImageCopy[T any](c *command, im *Image, r Region, b *Buffer[T], off int) {
-	switch size := sizeOf[T](); {
-	case !c.useImage(im, r) || !c.useMemory(b.memory()) || !c.checkPixels(im, reflect.TypeFor[T]()):
-	case !c.check(checkSpan(off, r.size[0]*r.size[1]*r.size[2]*im.pixel/size, b.Len())):
-	case off*size%im.pixel != 0:
-		c.check(invalid("offset %d is not at a whole number of pixels, which have %d elements", off, im.pixel/size))
-	case im.m.root == b.m.root:
-		c.check(refuse(abi.CL_INVALID_MEM_OBJECT, "the image lies over the buffer's memory; copy within the buffer"))
-	}
 }

@@ -70,6 +70,9 @@ func TestImageCopies(t *testing.T) {
 		at, flat := im.part.Origin(), must(clx.NewImage(c, clx.Image2D(3, 1), rgbaInt, nil))(t)
 		check(t, flat.CopyFrom(q, flat.Bounds(), im.Image, clx.Box(3).At(at[:]...)))
 		wantPixels(t, flat, blank[8:20]...)
+		check(t, clx.WriteImage(q, flat, flat.Bounds(), count(12), clx.Pitch{}))
+		check(t, im.CopyFrom(q, clx.Box(3).At(at[:]...), flat, flat.Bounds()))
+		wantPixels(t, im.Image, move(want, im.cells()[:12], count(12), im.tight())...)
 	})
 }
 
@@ -104,9 +107,16 @@ func TestMapImage(t *testing.T) {
 		gate := must(c.NewUserEvent())(t)
 		later, _, err := clx.MapImageAsync[abi.Int4](q, im.Image, im.part, clx.ReadOnly, clx.After(gate.Event))
 		check(t, errors.Join(err, gate.Complete()))
-		defer later.Release()
 		last := im.cells()[len(inMap)-4]
 		wantSlice(t, later.Row(size[1]-1, size[2]-1)[2][:], want[last:last+4])
+		check(t, later.Unmap())
+
+		m = must(clx.MapImage[int32](q, im.Image, im.part, clx.WriteOnly))(t)
+		for i, cell := range cells(im.part.At(), 4, m.Pitch()) {
+			m.Slice()[cell] = im.pixels[im.cells()[i]]
+		}
+		m.Release()
+		wantPixels(t, im.Image, im.pixels...)
 	})
 }
 
@@ -136,6 +146,7 @@ func TestFillImageConvertsColours(t *testing.T) {
 			wantFill(t, c, abi.CL_RGBA, abi.CL_UNORM_INT8, color, []uint8{51, 255, 0, 153})
 			wantFill(t, c, abi.CL_BGRA, abi.CL_UNORM_INT8, color, []uint8{0, 255, 51, 153})
 			wantFill(t, c, abi.CL_ARGB, abi.CL_UNORM_INT8, color, []uint8{153, 51, 255, 0})
+			wantFill(t, c, abi.CL_sRGBA, abi.CL_UNORM_INT8, color, []uint8{124, 255, 0, 153})
 			wantFill(t, c, abi.CL_A, abi.CL_UNORM_INT8, color, []uint8{153})
 			wantFill(t, c, abi.CL_R, abi.CL_UNORM_INT16, color, []uint16{13107})
 			wantFill(t, c, abi.CL_RGBA, abi.CL_SNORM_INT8, abi.Float4{0.2, 1.5, -1, 0}, []int8{25, 127, -127, 0})
@@ -150,7 +161,7 @@ func TestFillImageConvertsColours(t *testing.T) {
 
 func wantFill[C float32 | int32 | uint32, T comparable](t *testing.T, c *clx.Context, order abi.ChannelOrder, typ abi.ChannelType, color [4]C, want []T) {
 	t.Run(order.String()+"_"+typ.String(), func(t *testing.T) {
-		im := supported(clx.NewImage(c, clx.Image2D(2, 2), clx.ImageFormat{Order: order, Type: typ}, nil))(t)
+		im := supported(clx.NewImage(c, clx.Image2D(2, 2), clx.ImageFormat{Order: order, Type: typ}, &clx.ImageOptions{Access: clx.ReadOnly}))(t)
 		check(t, clx.FillImage(c.Queue(), im, im.Bounds(), color))
 		wantPixels(t, im, slices.Repeat(want, 4)...)
 	})

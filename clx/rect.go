@@ -1,6 +1,8 @@
 package clx
 
 import (
+	"errors"
+
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/loader"
 )
@@ -71,9 +73,40 @@ func (b *Buffer[T]) CopyRectFrom(q *Queue, r Region, pitch Pitch, src *Buffer[T]
 		from.slice = to.slice
 	}
 	return c.submit(opts, func(c *command) error {
-		return loader.EnqueueCopyBufferRect(c.queue, source.id(), dst.id(), triple(from.origin), triple(to.origin), triple(to.size),
-			abi.Size(from.row), abi.Size(from.slice), abi.Size(to.row), abi.Size(to.slice), c.waits, c.wait, c.out)
+		err := copyRect(c.queue, dst.id(), to, source.id(), from, c.waits, c.wait, c.out)
+		if !errors.Is(err, abi.CL_MEM_COPY_OVERLAP) {
+			return err
+		}
+		tight := block{to.At(), to.size[0], to.size[0] * to.size[1]}
+		return c.copyInTwoSteps(tight.slice*to.size[2],
+			func(via abi.Mem, out *abi.Event) error {
+				return copyRect(c.queue, via, tight, source.id(), from, c.waits, c.wait, out)
+			},
+			func(via abi.Mem, wait *abi.Event) error {
+				return copyRect(c.queue, dst.id(), to, via, tight, 1, wait, c.out)
+			})
 	})
+}
+
+func copyRect(q abi.CommandQueue, dst abi.Mem, to block, src abi.Mem, from block, waits abi.Uint, wait, out *abi.Event) error {
+	return loader.EnqueueCopyBufferRect(q, src, dst, triple(from.origin), triple(to.origin), triple(to.size),
+		abi.Size(from.row), abi.Size(from.slice), abi.Size(to.row), abi.Size(to.slice), waits, wait, out)
+}
+
+// copyInTwoSteps copies size bytes by way of a buffer of its own. It is for regions that do not overlap and that
+// the driver refuses all the same, as Clover does for rectangles and Intel's runtime for image arrays.
+func (c *command) copyInTwoSteps(size int, first, second func(via abi.Mem, between *abi.Event) error) error {
+	via, err := loader.CreateBuffer(c.q.r.ctx.id(), abi.CL_MEM_READ_WRITE, abi.Size(size), nil)
+	if err != nil {
+		return err
+	}
+	defer loader.ReleaseMemObject(via) // the copies retain it
+	var between abi.Event
+	if err := first(via, &between); err != nil {
+		return err
+	}
+	defer loader.ReleaseEvent(between)
+	return second(via, &between)
 }
 
 // locate is the func of that name as a check of the command. After an error it returns an empty block.

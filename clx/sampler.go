@@ -86,8 +86,12 @@ func ImportSampler(c *Context, h abi.Sampler) (*Sampler, error) {
 }
 
 func (c *Context) ownSampler(h abi.Sampler) *Sampler {
-	s := &Sampler{new(ref)}
-	s.r.own(c, &object{handle: uintptr(h), kind: samplerKind})
+	s, o, family := &Sampler{new(ref)}, &object{handle: uintptr(h), kind: samplerKind}, c.family
+	o.free = func() {
+		family.drain() // a queued launch does not retain its samplers on PoCL
+		o.releaseHandle()
+	}
+	s.r.own(c, o)
 	return s
 }
 
@@ -99,7 +103,8 @@ func (s *Sampler) Context() *Context { return orZero(s).r.context() }
 // Handle lends the raw handle, which is valid while s is reachable and not released.
 func (s *Sampler) Handle() abi.Sampler { return abi.Sampler(orZero(s).r.lend()) }
 
-// Release releases the sampler (clReleaseSampler). Launches already enqueued still run.
+// Release releases the sampler (clReleaseSampler). It waits for the commands that the device already
+// has, since they may use it.
 func (s *Sampler) Release() { orZero(s).r.release() }
 
 // A SamplerInfo is a key of clGetSamplerInfo whose value is a T. It works like [DeviceInfo].

@@ -20,6 +20,10 @@ const (
 	FinishLaunches
 	// NoImages refuses images, whatever the device reports.
 	NoImages
+	// NoImagesOverSubBuffers refuses an image over a buffer that does not start its allocation.
+	NoImagesOverSubBuffers
+	// MapFromFirstLayer maps a 1D image array from layer 0, and finds the region in that.
+	MapFromFirstLayer
 	// NoSubDevices refuses to partition a device, whatever it reports.
 	NoSubDevices
 )
@@ -40,6 +44,9 @@ var Table = []Entry{
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
 	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
 	{NoImages, `^Clover`, "Mesa 22.3", "reports image support, and aborts on using an image"},
+	{NoImagesOverSubBuffers, `^Portable Computing Language`, "3.1 and 7.1", "clCreateImage rejects a sub-buffer"},
+	{NoImagesOverSubBuffers, `^rusticl`, "Mesa 22.3", "an image over a sub-buffer reads zeros"},
+	{MapFromFirstLayer, `^rusticl`, "Mesa 22.3", "a map of a 1D image array disregards the first layer asked for"},
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
 }
 

@@ -1,0 +1,88 @@
+package clx
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
+)
+
+// CopyFrom enqueues a copy of the region srcRegion of src to the region r of im, which has the same size
+// (clEnqueueCopyImage). The images must have one format but can be of different types. The regions must not
+// overlap.
+func (im *Image) CopyFrom(q *Queue, r Region, src *Image, srcRegion Region, opts ...Option) error {
+	c := q.begin("copy image", 0, opts)
+	switch {
+	case !c.useImage(im, r) || !c.useImage(src, srcRegion) || !c.check(checkSameSize(r, srcRegion)):
+	case im.format != src.format:
+		c.check(refuse(abi.CL_IMAGE_FORMAT_MISMATCH, "the destination is %v and the source is %v; a kernel can convert them", im.format, src.format))
+	case !r.empty() && im.m.root == src.m.root && im.block(r).overlaps(src.block(srcRegion), src.m.origin-im.m.origin):
+		c.check(errOverlap)
+	}
+	return c.submit(opts, func(c *command) error {
+		switch {
+		case im.buffer != 0:
+			return src.copyOut(c.queue, srcRegion, im.buffer, r.origin[0]*im.pixel, c.waits, c.wait, c.out)
+		case src.buffer != 0:
+			return im.copyIn(c.queue, r, src.buffer, srcRegion.origin[0]*im.pixel, c.waits, c.wait, c.out)
+		}
+		err := loader.EnqueueCopyImage(c.queue, src.m.id(), im.m.id(), triple(srcRegion.origin), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
+		if !errors.Is(err, abi.CL_MEM_COPY_OVERLAP) {
+			return err
+		}
+		return c.copyInTwoSteps(im.bytesIn(r),
+			func(via abi.Mem, out *abi.Event) error {
+				return src.copyOut(c.queue, srcRegion, via, 0, c.waits, c.wait, out)
+			},
+			func(via abi.Mem, wait *abi.Event) error { return im.copyIn(c.queue, r, via, 0, 1, wait, c.out) })
+	})
+}
+
+// CopyImageToBuffer enqueues a copy of the region r of src to dst, from offset off and without gaps
+// (clEnqueueCopyImageToBuffer). off must be at a whole number of pixels, and src must not lie over dst's memory.
+func CopyImageToBuffer[T any](q *Queue, dst *Buffer[T], off int, src *Image, r Region, opts ...Option) error {
+	c := q.begin("copy image to buffer", 0, opts)
+	checkImageCopy(c, src, r, dst, off)
+	return c.submit(opts, func(c *command) error {
+		return src.copyOut(c.queue, r, dst.m.id(), off*sizeOf[T](), c.waits, c.wait, c.out)
+	})
+}
+
+// CopyBufferToImage is the reverse of [CopyImageToBuffer] (clEnqueueCopyBufferToImage).
+func CopyBufferToImage[T any](q *Queue, dst *Image, r Region, src *Buffer[T], off int, opts ...Option) error {
+	c := q.begin("copy buffer to image", 0, opts)
+	checkImageCopy(c, dst, r, src, off)
+	return c.submit(opts, func(c *command) error {
+		return dst.copyIn(c.queue, r, src.m.id(), off*sizeOf[T](), c.waits, c.wait, c.out)
+	})
+}
+
+func checkImageCopy[T any](c *command, im *Image, r Region, b *Buffer[T], off int) {
+	switch size := sizeOf[T](); {
+	case !c.useImage(im, r) || !c.useMemory(b.memory()) || !c.checkPixels(im, reflect.TypeFor[T]()):
+	case !c.check(checkSpan(off, im.bytesIn(r)/size, b.Len())):
+	case off*size%im.pixel != 0:
+		c.check(invalid("offset %d is not at a whole number of pixels, which have %d elements", off, im.pixel/size))
+	case im.m.root == b.m.root:
+		c.check(refuse(abi.CL_INVALID_MEM_OBJECT, "the image lies over the buffer's memory; copy within the buffer"))
+	}
+}
+
+func (im *Image) bytesIn(r Region) int { return r.size[0] * r.size[1] * r.size[2] * im.pixel }
+
+// copyOut enqueues a copy of a region to a buffer, from the byte at off.
+func (im *Image) copyOut(q abi.CommandQueue, r Region, to abi.Mem, off int, waits abi.Uint, wait, out *abi.Event) error {
+	if im.buffer != 0 {
+		return loader.EnqueueCopyBuffer(q, im.buffer, to, abi.Size(r.origin[0]*im.pixel), abi.Size(off), abi.Size(im.bytesIn(r)), waits, wait, out)
+	}
+	return loader.EnqueueCopyImageToBuffer(q, im.m.id(), to, triple(r.origin), triple(r.size), abi.Size(off), waits, wait, out)
+}
+
+// copyIn is the reverse of copyOut.
+func (im *Image) copyIn(q abi.CommandQueue, r Region, from abi.Mem, off int, waits abi.Uint, wait, out *abi.Event) error {
+	if im.buffer != 0 {
+		return loader.EnqueueCopyBuffer(q, from, im.buffer, abi.Size(off), abi.Size(r.origin[0]*im.pixel), abi.Size(im.bytesIn(r)), waits, wait, out)
+	}
+	return loader.EnqueueCopyBufferToImage(q, from, im.m.id(), abi.Size(off), triple(r.origin), triple(r.size), waits, wait, out)
+}
