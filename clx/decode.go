@@ -100,9 +100,11 @@ func plain(t reflect.Type) bool {
 		}
 		return true
 	default:
-		return k >= reflect.Int && k <= reflect.Float64
+		return isNumber(k)
 	}
 }
+
+func isNumber(k reflect.Kind) bool { return k >= reflect.Int && k <= reflect.Float64 }
 
 func cString(data []byte) string {
 	text, _, _ := bytes.Cut(data, []byte{0})

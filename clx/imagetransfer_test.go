@@ -4,11 +4,13 @@ import (
 	"errors"
 	"image/color"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func (im imageCase) cells() []int { return cells(im.part, 4, im.pitch) }
@@ -219,4 +221,37 @@ func TestImageCommandRefusals(t *testing.T) {
 	check(t, errors.Join(clx.WriteImage[byte](q, im, empty, nil, none), clx.FillImage(q, im, empty, abi.Float4{1, 1, 1, 1}),
 		im.CopyFrom(q, empty, im, empty), clx.CopyBufferToImage(q, im, empty, b, 0), must(clx.MapImage[byte](q, im, empty, clx.WriteOnly))(t).Unmap()))
 	wantPixels(t, im, make([]color.RGBA, 16)...)
+}
+
+// Drivers have special cases for regions that are one pixel, row or slice thick.
+func TestImageCommandsOnRandomRegions(t *testing.T) {
+	c := imageContext(t)
+	q, random := c.Queue(), rand.New(rand.NewPCG(3, 4))
+	eachImageType(t, c, func(t *testing.T, im imageCase) {
+		check(t, q.Migrate([]clx.Mem{im.Image}, 0))
+		for range testenv.Count(100) {
+			var size, at [3]int
+			for i, n := range im.Bounds().Size() {
+				size[i] = 1 + random.IntN(n)*random.IntN(2)
+				at[i] = random.IntN(n - size[i] + 1)
+			}
+			im.part = clx.Box(size[:]...).At(at[:]...)
+			pitch := clx.Pitch{Row: 4 * (size[0] + random.IntN(2))}
+			pitch.Slice = pitch.Row * (size[1] + random.IntN(2))
+			inHost := cells(im.part.At(), 4, pitch)
+			host := negated(count(inHost[len(inHost)-1] + 1))
+
+			check(t, clx.WriteImage(q, im.Image, im.part, host, pitch))
+			wantPixels(t, im.Image, move(im.pixels, im.cells(), host, inHost)...)
+			m := must(clx.MapImage[int32](q, im.Image, im.part, clx.ReadWrite))(t)
+			copy(m.Slice(), move(m.Slice(), cells(im.part.At(), 4, m.Pitch()), im.pixels, im.cells()))
+			check(t, m.Unmap())
+			wantPixels(t, im.Image, im.pixels...)
+			want := move(host, inHost, im.pixels, im.cells())
+			check(t, clx.ReadImage(q, im.Image, im.part, host, pitch))
+			if wantSlice(t, host, want); t.Failed() {
+				t.Fatalf("with the region %v and the pitch %+v", im.part, pitch)
+			}
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -101,7 +102,12 @@ type KernelInfo[T any] uint32
 
 // Get returns the key's value for k.
 func (key KernelInfo[T]) Get(k *Kernel) (T, error) {
-	return askPlain[T](k.ref(), kernelKind, loader.GetKernelInfo, abi.KernelInfo(key))
+	return ask(k.ref(), kernelKind, abi.KernelInfo(key), func(h uintptr) (v T, err error) {
+		if d := k.r.ctx.devices[0]; key == abi.CL_KERNEL_ATTRIBUTES && d.quirks.Has(quirks.NoKernelAttributes) {
+			return v, unsupported("%s does not tell a kernel's attributes", d)
+		}
+		return query[T](getter(loader.GetKernelInfo, abi.Kernel(h)), abi.KernelInfo(key))
+	})
 }
 
 // An ArgInfo is a key of clGetKernelArgInfo whose value is a T. It works like [DeviceInfo].
@@ -128,7 +134,11 @@ func (key WorkGroupInfo[T]) Get(k *Kernel, d *Device) (T, error) {
 		}
 		k.s.mu.Lock() // the local memory size depends on the arguments
 		defer k.s.mu.Unlock()
-		return query[T](getterAt(loader.GetKernelWorkGroupInfo, abi.Kernel(h), d.id()), abi.KernelWorkGroupInfo(key))
+		v, err = query[T](getterAt(loader.GetKernelWorkGroupInfo, abi.Kernel(h), d.id()), abi.KernelWorkGroupInfo(key))
+		if size, ok := any(&v).(*uint64); ok && err == nil && key == abi.CL_KERNEL_LOCAL_MEM_SIZE && *size < k.localBytes() {
+			*size += k.localBytes() // Rusticl 22.3 leaves the arguments out
+		}
+		return v, err
 	})
 }
 
@@ -137,17 +147,13 @@ type SubGroupInfo[T any] uint32
 
 // Get returns the key's value for k on d, which can be nil if k's program is built for one device. The input is
 // a local size of one to three dimensions for the keys that end in FOR_NDRANGE, and a number of sub-groups for
-// CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, whose value has three dimensions.
+// CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, whose value has three dimensions, all 0 if no size gives that number.
 func (key SubGroupInfo[T]) Get(k *Kernel, d *Device, input ...int) (T, error) {
 	return ask(k.ref(), kernelKind, abi.KernelSubGroupInfo(key), func(h uintptr) (v T, err error) {
 		if d, err = k.program.target(d); err != nil {
 			return v, err
 		}
-		get, err := subGroupGetter(abi.Kernel(h), d, abi.KernelSubGroupInfo(key), input)
-		if err != nil {
-			return v, err
-		}
-		return query[T](get, abi.KernelSubGroupInfo(key))
+		return querySubGroups[T](abi.Kernel(h), d, abi.KernelSubGroupInfo(key), input)
 	})
 }
 

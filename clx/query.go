@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/internal/ccall"
 )
 
@@ -42,8 +43,10 @@ func queryDirect[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 	a := abi.AcquireArena()
 	defer a.Release()
 	t := reflect.TypeFor[T]()
-	size, got := t.Size(), abi.New[abi.Size](a)
-	switch t.Kind() {
+	kind, size := t.Kind(), unsafe.Sizeof(v)
+	words := abi.New[[2]abi.Size](a) // room for the size, and for a value of up to a word
+	got, p := &words[0], unsafe.Pointer(&words[1])
+	switch kind {
 	case reflect.Bool:
 		size = unsafe.Sizeof(abi.Bool(0))
 	case reflect.String, reflect.Slice:
@@ -57,19 +60,23 @@ func queryDirect[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 	if size == 0 || size > maxQuerySize {
 		return v, invalid("query %#x: a result of %d bytes is past the limit", uint32(key), size)
 	}
-	p := unsafe.Pointer(unsafe.SliceData(abi.Make[uint64](a, int(size+7)/8)))
+	if size > unsafe.Sizeof(words[1]) {
+		p = unsafe.Pointer(unsafe.SliceData(abi.Make[uint64](a, int(size+7)/8)))
+	}
 	if err := get(key, size, p, got); err != nil {
 		// CL_INVALID_VALUE stands both for an unknown key and for too little room.
 		if !errors.Is(err, abi.CL_INVALID_VALUE) || get(key, 0, nil, got) != nil || *got <= size {
 			return v, queryError(key, err)
 		}
 	}
-	if *got == 0 && t.Kind() != reflect.String && t.Kind() != reflect.Slice {
+	if *got == 0 && kind != reflect.String && kind != reflect.Slice {
 		return v, unsupported("the driver has no value for query %#x", uint32(key))
 	}
-	// Drivers give these in 4 bytes where the specification says 8. The rest of p is zero.
-	if *got == 4 && size == 8 && (key == abi.CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES || key == abi.CL_PROGRAM_NUM_KERNELS) {
-		*got = size
+	if *got == 4 && size == 8 && quirks.Narrow(uint32(key)) {
+		*got = size // the rest of p is zero
+	}
+	if *got == size && isNumber(kind) {
+		return *(*T)(p), nil
 	}
 	if *got <= size {
 		if ok, err := decode(unsafe.Slice((*byte)(p), *got), &v); ok || err != nil {

@@ -68,16 +68,20 @@ func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 
 // checkLocal refuses more local memory than the device has, which some drivers do not notice.
 func (k *Kernel) checkLocal(d *Device) error {
-	var total uint64
+	if total := k.localBytes(); total > d.localMem {
+		return refuse(abi.CL_OUT_OF_RESOURCES, "the arguments ask for %d bytes of local memory, and %s has %d", total, d, d.localMem)
+	}
+	return nil
+}
+
+// localBytes returns the local memory that the arguments ask for.
+func (k *Kernel) localBytes() (total uint64) {
 	for i := range k.slots {
 		if s := &k.slots[i]; s.read == readLocal {
 			total += s.word
 		}
 	}
-	if total > d.localMem {
-		return refuse(abi.CL_OUT_OF_RESOURCES, "the arguments ask for %d bytes of local memory, and %s has %d", total, d, d.localMem)
-	}
-	return nil
+	return total
 }
 
 // runCommand is the part of Run for launches with options, without work, or behind held commands.

@@ -47,6 +47,7 @@ func TestAgainstClinfo(t *testing.T) {
 	if _, err := clx.DefaultDevice(); err != nil {
 		testenv.NoDevice(t, err)
 	}
+	testenv.ProvokesErrors(t) // with the keys that are newer than the device
 	wantPlatforms, wantDevices := clinfo(t)
 	platforms, devices := must(clx.Platforms())(t), must(clx.Devices())(t)
 	if len(platforms) != len(wantPlatforms) || len(devices) != len(wantDevices) {
@@ -99,6 +100,9 @@ func asClinfo(value any) string {
 	case abi.DevicePartitionProperty:
 		if v == 0 {
 			return "CL_NONE"
+		}
+		if v == abi.CL_DEVICE_PARTITION_BY_NAMES_INTEL { // which the registry does not give this type
+			return "CL_DEVICE_PARTITION_BY_NAMES_INTEL"
 		}
 	}
 	switch v := reflect.ValueOf(value); {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 // known returns the values that follow from how o was made.
@@ -56,7 +57,7 @@ func known(o *objects) map[string]any {
 	}
 }
 
-// excused reports whether the specification lets the query fail as it did.
+// excused reports whether the specification, or a known fault of the driver, lets the query fail as it did.
 func excused(o *objects, k testKey, err error) bool {
 	unsupported := errors.Is(err, errors.ErrUnsupported)
 	switch {
@@ -64,6 +65,15 @@ func excused(o *objects, k testKey, err error) bool {
 		return unsupported || errors.Is(err, abi.CL_INVALID_COMMAND_QUEUE)
 	case k.name == "CL_KERNEL_GLOBAL_WORK_SIZE": // only for custom devices and built-in kernels
 		return unsupported
+	case k.name == "CL_QUEUE_DEVICE_DEFAULT":
+		return unsupported && (o.device.Version() < k.since || strings.HasPrefix(o.device.Platform().Name(), "Intel"))
+	case k.name == "CL_KERNEL_ATTRIBUTES":
+		return unsupported && o.device.Platform().Name() == "Oclgrind"
+	case k.name == "CL_SAMPLER_MIP_FILTER_MODE", strings.HasPrefix(k.name, "CL_SAMPLER_LOD_"):
+		return unsupported && !o.device.HasExtension("cl_khr_mipmap_image")
+	case strings.HasPrefix(k.name, "CL_KERNEL_") && strings.Contains(k.name, "SUB_GROUP"):
+		groups, _ := DeviceMaxNumSubGroups.Get(o.device)
+		return unsupported && groups == 0
 	}
 	return unsupported && o.device.Version() < k.since
 }
@@ -73,6 +83,7 @@ func TestEveryKey(t *testing.T) {
 		t.Errorf("got %d keys, want 223", len(allKeys))
 	}
 	o := newObjects(t)
+	testenv.ProvokesErrors(t) // with the keys that are newer than the device
 	want := known(o)
 	for _, k := range allKeys {
 		t.Run(k.name, func(t *testing.T) {

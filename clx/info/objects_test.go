@@ -9,15 +9,15 @@ import (
 	"github.com/opencl/opencl/internal/testenv"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
+func must[T any](v T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
 		t.Helper()
 		check(t, err)
 		return v
@@ -29,7 +29,10 @@ const (
 	group  = 4
 	source = `
 kernel __attribute__((reqd_work_group_size(4, 1, 1))) void fill(global int *out) { out[get_global_id(0)] = 1; }
-kernel void other(global int *out) { out[0] = 2; }`
+kernel void other(global int *restrict out, constant float4 *table, volatile local int *scratch, uint n) {
+	scratch[n] = table[n].x;
+	out[0] = scratch[0];
+}`
 )
 
 // objects holds one of each thing that can be queried.
@@ -51,18 +54,19 @@ type objects struct {
 var rgba8 = clx.ImageFormat{Order: abi.CL_RGBA, Type: abi.CL_UNORM_INT8}
 
 // optional is must for an object that the device may lack.
-func optional[T any](v *T, err error) func(*testing.T) *T {
+func optional[T any](v *T, err error) func(testing.TB) *T {
 	if errors.Is(err, errors.ErrUnsupported) {
 		err = nil
 	}
 	return must(v, err)
 }
 
-func newObjects(t *testing.T) *objects {
+func newObjects(t testing.TB) *objects {
 	c, err := clx.NewContext(nil)
-	if err != nil {
+	if errors.Is(err, clx.ErrNoDevice) || errors.Is(err, clx.ErrNoLibrary) {
 		testenv.NoDevice(t, err)
 	}
+	check(t, err)
 	t.Cleanup(c.Release)
 	o := &objects{device: c.Devices()[0], context: c}
 	o.queue = must(c.NewQueue(&clx.QueueOptions{Profiling: true}))(t)
@@ -163,10 +167,7 @@ func fromProfiling[T any](k clx.ProfilingInfo[T]) reader {
 }
 
 func fromSubGroup[T any](k clx.SubGroupInfo[T]) reader {
-	return func(t *testing.T, o *objects) (any, error) {
-		if n, _ := DeviceMaxNumSubGroups.Get(o.device); n == 0 {
-			t.Skip("the device has no sub-groups")
-		}
+	return func(_ *testing.T, o *objects) (any, error) {
 		switch uint32(k) {
 		case abi.CL_KERNEL_MAX_NUM_SUB_GROUPS, abi.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
 			return k.Get(o.kernel, o.device)

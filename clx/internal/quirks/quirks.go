@@ -24,6 +24,8 @@ const (
 	NoImagesOverSubBuffers
 	// MapFromFirstLayer maps a 1D image array from layer 0, and finds the region in that.
 	MapFromFirstLayer
+	// NoKernelAttributes refuses the query for CL_KERNEL_ATTRIBUTES.
+	NoKernelAttributes
 	// NoSubDevices refuses to partition a device, whatever it reports.
 	NoSubDevices
 )
@@ -47,6 +49,7 @@ var Table = []Entry{
 	{NoImagesOverSubBuffers, `^Portable Computing Language`, "3.1 and 7.1", "clCreateImage rejects a sub-buffer"},
 	{NoImagesOverSubBuffers, `^rusticl`, "Mesa 22.3", "an image over a sub-buffer reads zeros"},
 	{MapFromFirstLayer, `^rusticl`, "Mesa 22.3", "a map of a 1D image array disregards the first layer asked for"},
+	{NoKernelAttributes, `^Oclgrind`, "21.10", "CL_KERNEL_ATTRIBUTES gives garbage"},
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
 }
 
