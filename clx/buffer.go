@@ -168,8 +168,13 @@ func (b *Buffer[T]) Alignment() int {
 	if b.memory() == nil {
 		return 1
 	}
-	bytes, size := b.m.ctx.alignment(), sizeOf[T]()
-	return bytes / min(bytes, size&-size) // the alignment is a power of two
+	return b.m.ctx.elemAlignment(sizeOf[T]())
+}
+
+// elemAlignment is [Buffer.Alignment] for elements of that size. It is a power of two.
+func (c *Context) elemAlignment(size int) int {
+	bytes := c.alignment()
+	return bytes / min(bytes, size&-size)
 }
 
 // View returns b with its bytes seen as elements of type U, of which they must make a whole number. The two are

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 )
 
 // A mode says how a command behaves.
@@ -193,7 +194,9 @@ func (c *command) fillWaitList() bool {
 		}
 		if h != 0 {
 			if e.queue != c.q.s {
-				e.flush()
+				if e.flush(); c.q.device.quirks.Has(quirks.AwaitOtherQueues) {
+					_ = e.settle() // the driver sees how it ended
+				}
 			}
 			c.waitList = append(c.waitList, h)
 		}

@@ -46,7 +46,8 @@ type Context struct {
 	onError func(error)
 	values  sync.Map // of PerContext
 
-	profiling bool
+	profiling     bool
+	defaultQueues sync.Map // a *Device to its default *DeviceQueue, which kernels use without naming it
 }
 
 // NewContext makes a context (clCreateContext) and its queue. With nil options it is for [DefaultDevice].

@@ -79,7 +79,7 @@ func (e Event) Wait(ctx context.Context) error {
 }
 
 func (e *event) wait(ctx context.Context) error {
-	if ctx.Done() == nil && e.driverHandle() != 0 {
+	if ctx.Done() == nil && e.isGiven() {
 		if blockers.Add(1) <= maxBlockers {
 			defer blockers.Add(-1)
 			return e.result(e.settle())

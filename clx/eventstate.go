@@ -104,6 +104,13 @@ func (e *event) driverHandle() abi.Event {
 	return abi.Event(e.handle)
 }
 
+// isGiven is false for an imported user event too: a wait for that inside the driver could keep out its setter.
+func (e *event) isGiven() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.given
+}
+
 func (e *event) failed() *failure {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -147,6 +147,7 @@ func (m *mapping) free() {
 		m.event.done()
 	}
 	m.q.s.done()
+	m.o.free, m.o.onRelease = nil, nil // they lead back to m, which has kept it from the collector
 }
 
 func (m *mapping) asRef() *ref {

@@ -1,13 +1,12 @@
 package clx
 
 import (
+	"slices"
 	"weak"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
-
-	"slices"
 )
 
 // PartitionEqually splits the device into as many sub-devices of that many compute units as fit
@@ -97,9 +96,11 @@ func (d *Device) ownSubDevice(h abi.DeviceID) {
 	if d.parent.r.o.Borrow() {
 		o.parent = d.parent.r.o
 	}
+	keep := d.quirks.Has(quirks.KeepSubDevices)
 	o.free = func() {
-		devices.Delete(h)
-		o.releaseHandle()
+		if devices.Delete(h); !keep {
+			o.releaseHandle()
+		}
 	}
 	d.r.own(nil, o)
 	devices.Store(h, weak.Make(d).Value)

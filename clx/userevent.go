@@ -35,10 +35,11 @@ func (c *Context) NewUserEvent() (*UserEvent, error) {
 
 var errAbandoned = refuse(ErrReleased, "it was released or dropped before being set")
 
-// abandon fails a user event that nobody can set any more. It does nothing to other events.
+// abandon fails a user event that nobody can set any more, or an imported one whose context is released. It does
+// nothing to other events.
 func (e *event) abandon() {
-	if e.op == userEventOp {
-		e.end(asFailure(userEventOp, errAbandoned))
+	if e.op == userEventOp || e.op == importedEventOp && e.family.Released() && !e.isGiven() {
+		e.end(asFailure(e.op, errAbandoned))
 	}
 }
 

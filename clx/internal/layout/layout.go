@@ -85,6 +85,12 @@ func alignStruct(t reflect.Type, path string) (int, error) {
 		}
 		largest = max(largest, a)
 	}
+	if last := t.NumField() - 1; t.Size() != 0 && t.Field(last).Type.Size() == 0 {
+		if end := endOf(t, last); end+-end&(largest-1) != int(t.Size()) {
+			return 0, fmt.Errorf("field %s has no size and comes last, so Go pads %v where OpenCL C does not; put it first",
+				(path + "." + t.Field(last).Name)[1:], t)
+		}
+	}
 	if gap := -int(t.Size()) & (largest - 1); gap != 0 {
 		last := t.NumField() - 1
 		return 0, fmt.Errorf("%v has %d bytes, but OpenCL C pads it to %d; add `_ [%d]byte` after field %s",

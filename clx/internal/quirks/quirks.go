@@ -28,12 +28,16 @@ const (
 	NoKernelAttributes
 	// NoSubDevices refuses to partition a device, whatever it reports.
 	NoSubDevices
+	// KeepSubDevices never gives a sub-device back to the driver.
+	KeepSubDevices
+	// AwaitOtherQueues waits on the host for the events of other queues, before a command that follows them.
+	AwaitOtherQueues
 )
 
 // An Entry is one fault of one driver.
 type Entry struct {
 	Quirk    Set
-	Driver   string // a pattern for the platform's name, a space and its version string
+	Driver   string // a pattern for the platform's name, a space and its version string; a space and the device's name follow
 	Versions string // where the fault was seen
 	Symptom  string
 }
@@ -51,6 +55,8 @@ var Table = []Entry{
 	{MapFromFirstLayer, `^rusticl`, "Mesa 22.3", "a map of a 1D image array disregards the first layer asked for"},
 	{NoKernelAttributes, `^Oclgrind`, "21.10", "CL_KERNEL_ATTRIBUTES gives garbage"},
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
+	{KeepSubDevices, `^Portable Computing Language`, "3.1, 7.1", "releasing a sub-device just after its last command can crash"},
+	{AwaitOtherQueues, `^Portable Computing Language .* (basic|cpu-minimal)-`, "3.1, 7.1", "a command that waits for another device deadlocks, or returns before it has run"},
 }
 
 // Of returns the quirks of a platform.
