@@ -103,6 +103,8 @@ func (p *param) planFor(t reflect.Type) (plan, error) {
 		return made, p.mismatch(t)
 	}
 	switch {
+	case p.misread&a.class != 0:
+		return made, unsupported("this driver cannot pass an image or a sampler through the typedef %s; write out the type, or use #define", p.Type)
 	case a.read == readInt:
 		if made.size = p.elem.Size(); !p.elem.IsInteger() {
 			return made, p.mismatch(t)
@@ -115,7 +117,7 @@ func (p *param) planFor(t reflect.Type) (plan, error) {
 		if err != nil {
 			return made, refuse(abi.CL_INVALID_ARG_VALUE, "%v", err)
 		}
-		if strings.HasPrefix(p.Type, "struct ") && t.Kind() != reflect.Struct {
+		if strings.HasPrefix(p.Type, "struct ") && t.Kind() != reflect.Struct || p.size != 0 && l.Builtin.Lanes == 1 {
 			return made, p.mismatch(t)
 		}
 		if err := p.checkSize(t.String(), l.Size); err != nil {

@@ -59,7 +59,7 @@ func indexOfDevice(list []abi.DeviceID, d *Device) int {
 // and Language of the original build.
 //
 // Drivers trust a binary: it runs as native code, and a damaged one can crash the process. Some also lose the
-// parameters' types, so that fewer wrong arguments are caught.
+// parameters' types, so that fewer wrong arguments are caught. [BuildOptions.Cache] has neither drawback.
 func (c *Context) LoadBinaries(binaries []Binary, options *BuildOptions) (*Program, error) {
 	const op = "load binaries"
 	o, data := orZero(options), map[*Device][]byte{}

@@ -6,56 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/cache"
 	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
-
-// A Language is a version of OpenCL C.
-type Language int
-
-// The versions of OpenCL C. Zero leaves the choice to the driver, which takes its newest 1.x.
-const (
-	CL11 Language = 110
-	CL12 Language = 120
-	CL20 Language = 200
-	CL30 Language = 300
-	CL31 Language = 310
-)
-
-// String returns the name that the compiler knows, such as "CL3.0".
-func (l Language) String() string { return fmt.Sprintf("CL%d.%d", l/100, l/10%10) }
-
-// BuildOptions configures a build. The zero value is the default.
-type BuildOptions struct {
-	// Name is what diagnostics call source that is given as a string. The default is "<source>".
-	Name string
-
-	// Defines are macros. A name can have parameters, as in "SQR(x)". A value is one line of any text, and can
-	// be empty.
-	Defines map[string]string
-
-	// Headers are files to include, as text under the name that includes them, such as "math/real.h". They are
-	// searched after the including file's own folder.
-	Headers map[string]string
-
-	// IncludeDirs are searched for includes after Headers: each in the file system of [Context.BuildFS], and
-	// then on disk.
-	IncludeDirs []string
-
-	// Language is the version of OpenCL C.
-	Language Language
-
-	// Flags are further compiler options, such as "-cl-fast-relaxed-math". They are passed as they are.
-	Flags []string
-
-	// Devices are those of the context's to build for. The default is all.
-	Devices []*Device
-}
 
 // Build compiles OpenCL C source into a program (clCreateProgramWithSource and clBuildProgram). If the compiler
 // rejects it, the error is a [*BuildError]. Source and includes can have 64 MiB together, nested 200 deep.
@@ -118,6 +76,8 @@ type build struct {
 	unit    source.Unit
 	devices []*Device
 	flags   string
+	recipe  recipe
+	cache   *cache.Store // nil for none
 }
 
 func (c *Context) newBuild(options *BuildOptions, in input) *build {
@@ -133,7 +93,13 @@ func (c *Context) newBuild(options *BuildOptions, in input) *build {
 		if err := b.configure(o); err != nil {
 			return err
 		}
+		if b.cache, err = o.Cache.store(); err != nil {
+			return err
+		}
 		b.unit, err = source.Expand(source.Options{Defines: o.Defines, Headers: o.Headers, Dirs: o.IncludeDirs}, files...)
+		if !o.NoTypeProbe {
+			b.recipe.units = []unit{{b.unit.Text, b.flags}}
+		}
 		return err
 	})
 	return b
@@ -159,41 +125,16 @@ func (c *Context) members(list []*Device) ([]*Device, error) {
 	return slices.DeleteFunc(c.Devices(), func(d *Device) bool { return len(list) > 0 && !slices.Contains(list, d) }), nil
 }
 
-// flags returns the compiler's command line.
-func (o *BuildOptions) flags(devices []*Device) (string, error) {
-	flags := slices.Clone(o.Flags)
-	if l := o.Language; l != 0 {
-		if !slices.Contains([]Language{CL11, CL12, CL20, CL30, CL31}, l) {
-			return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "%d is not a Language; use a constant such as clx.CL30", int(l))
-		}
-		for _, d := range devices {
-			if d.version < abi.MakeVersion(int(l/100), int(l/10%10), 0) {
-				return "", unsupported("%s is an OpenCL %v device, and cannot compile %v", d, d.version, l)
-			}
-		}
-		flags = append(flags, "-cl-std="+l.String())
-	}
-	if devices[0].version >= v1_2 {
-		flags = append(flags, "-cl-kernel-arg-info")
-	}
-	return commandLine(flags)
-}
-
-func commandLine(flags []string) (string, error) {
-	line := strings.Join(flags, " ")
-	if strings.Contains(line, "\x00") {
-		return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "a flag contains a zero byte")
-	}
-	return line, nil
-}
-
 func (b *build) run() (*Program, error) {
 	if b.err != nil {
 		return nil, wrap(b.op, b.err)
 	}
 	return create(b.op, b.c.ref(), contextKind, func() (*Program, error) {
-		if b.object {
-			return b.compileObject()
+		switch {
+		case b.object:
+			return b.own(b.objectFromText(b.unit.Text))
+		case b.cacheable():
+			return b.throughCache()
 		}
 		return b.own(b.fromText(b.unit.Text))
 	})
@@ -254,7 +195,7 @@ func (b *build) own(h abi.Program, err error) (*Program, error) {
 		return nil, err
 	}
 	p := b.c.ownProgram(h, b.devices)
-	p.unlinked, p.lines = b.object, b.unit.Lines
+	p.unlinked, p.lines, p.recipe = b.object, b.unit.Lines, b.recipe
 	return p, nil
 }
 

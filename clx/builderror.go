@@ -65,6 +65,9 @@ func (e *BuildError) Unwrap() error { return e.Status }
 // Logs returns what each device's compiler said about the program (CL_PROGRAM_BUILD_LOG).
 func (p *Program) Logs() ([]BuildLog, error) {
 	return create("read build logs", p.ref(), programKind, func() ([]BuildLog, error) {
+		if p.Cached() {
+			return slices.Clone(p.logs), nil
+		}
 		return readLogs(p.id(), p.devices, p.lines)
 	})
 }

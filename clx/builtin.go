@@ -47,6 +47,8 @@ func (c *Context) LoadBuiltIn(names ...string) (*Program, error) {
 			_ = loader.ReleaseProgram(h)
 			return nil, unsupported("%s lists %q, but its driver cannot build them", b.devices[0], names)
 		}
-		return b.own(h, nil)
+		p := c.ownProgram(h, b.devices)
+		p.builtIn = slices.Compact(slices.Sorted(slices.Values(names)))
+		return p, nil
 	})
 }

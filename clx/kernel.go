@@ -22,6 +22,8 @@ type Kernel struct {
 	runOp   string
 	params  []param
 
+	ownLocal uint64 // see Program.ownLocal
+
 	// These are guarded by the lock in s.
 	needsChecks bool // it takes local memory, or has had SVM pointers
 	slots       []slot
@@ -63,6 +65,7 @@ func (p *Program) newKernel(name string) (*Kernel, error) {
 
 // ownKernel takes over h, also when it fails.
 func (p *Program) ownKernel(h abi.Kernel, name string) (*Kernel, error) {
+	ownLocal := p.ownLocal(h) // before signature can set a local argument
 	params, err := p.signature(h, name)
 	if err != nil {
 		_ = loader.ReleaseKernel(h)
@@ -78,9 +81,9 @@ func (p *Program) ownKernel(h abi.Kernel, name string) (*Kernel, error) {
 		s.exec.done()
 		s.exec = execInfo{}
 	}
-	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params}
+	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params, ownLocal: ownLocal}
 	k.slots, k.frames = make([]slot, len(params)), make([]ccall.Frame, len(params)+1)
-	k.needsChecks = slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
+	k.needsChecks = ownLocal > 0 || slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
 	k.r.own(p.r.ctx, &s.object)
 	return k, nil
 }

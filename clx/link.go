@@ -26,17 +26,17 @@ func (b *build) asObject() *build {
 	return b
 }
 
-func (b *build) compileObject() (*Program, error) {
+func (b *build) objectFromText(text string) (abi.Program, error) {
 	if err := b.needLinker(); err != nil {
-		return nil, err
+		return 0, err
 	}
-	h, err := b.load(b.unit.Text)
+	h, err := b.load(text)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	return b.own(b.invoke(func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error) {
+	return b.invoke(func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error) {
 		return h, loader.CompileProgram(h, n, devices, flags, 0, nil, nil, 0, 0)
-	}))
+	})
 }
 
 func (b *build) needLinker() error {
@@ -101,6 +101,7 @@ func (c *Context) newLink(parts []*Program, o LinkOptions) (b *build, err error)
 		return nil, err
 	}
 	b.object = slices.Contains(strings.Fields(b.flags), "-create-library")
+	b.recipe = linkedRecipe(parts)
 	for i, part := range parts {
 		for _, d := range b.devices {
 			if _, err := part.target(d); err != nil {

@@ -2,10 +2,12 @@ package clx
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/layout"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -62,11 +64,44 @@ type param struct {
 	takes class
 	elem  layout.Builtin // the type of the value, or of what is pointed to, if that is known to be built in
 	size  int            // the size of that type, if it is known and not built in
+
+	misread class // what the driver would mistake for something else
+	guessed bool  // the driver reports nothing, and takes comes from guessParam
 }
 
 func newParam(p Param) param {
-	name := strings.TrimSpace(strings.TrimSuffix(p.Type, "*"))
-	return param{Param: p, takes: classesOf(p), elem: layout.Parse(name)}
+	made := param{Param: p, takes: classesOf(p), elem: layout.Parse(p.elemName())}
+	if made.takes == valueClass && !made.elem.Known() && !strings.Contains(p.Type, " ") {
+		made.takes |= samplerClass | queueClass // a typedef can be either
+	}
+	return made
+}
+
+// elemName returns the name of the value's type, or of the type that is pointed to.
+func (p Param) elemName() string { return strings.TrimSpace(strings.TrimSuffix(p.Type, "*")) }
+
+// opaque reports whether the parameter's type is known only by a name that the source gave it.
+func (p *param) opaque() bool {
+	pointer := p.takes == pointerClass || p.takes == localClass
+	return !p.elem.Known() && p.size == 0 && p.Type != "" &&
+		(p.takes&(valueClass|pipeClass) != 0 || pointer && strings.HasSuffix(p.Type, "*"))
+}
+
+// learn takes in what an opaque type is: a built-in type by its name, or else something of that size.
+func (p *param) learn(builtin string, size int) {
+	switch {
+	case builtin == "sampler_t":
+		p.takes = samplerClass
+	case builtin == "queue_t":
+		p.takes = queueClass
+	case size > 0:
+		if p.takes&valueClass != 0 {
+			p.takes = valueClass
+		}
+		if p.elem = layout.Parse(builtin); !p.elem.Known() {
+			p.size = size
+		}
+	}
 }
 
 func classesOf(p Param) class {
@@ -94,6 +129,40 @@ func (p *Program) signature(h abi.Kernel, name string) ([]param, error) {
 	if known, ok := p.signatures.Load(name); ok {
 		return known.([]param), nil
 	}
+	params, err := readParams(h)
+	if err != nil {
+		return nil, err
+	}
+	for i := range params {
+		known := p.probedType(name, params[i].Param)
+		params[i].learn(known.Builtin, known.Size)
+	}
+	p.setSignature(name, params)
+	return params, nil
+}
+
+func (p *Program) setSignature(name string, params []param) {
+	for i := range params {
+		if p.devices[0].quirks.Has(quirks.NoImageTypedefs) && !plainImageOrSampler.MatchString(params[i].Type) {
+			params[i].misread = imageClass | samplerClass
+		}
+	}
+	p.signatures.Store(name, params)
+}
+
+var plainImageOrSampler = regexp.MustCompile(`^(image\w+_t|sampler_t|)$`)
+
+// ownLocal returns the bytes of local memory that the new kernel h declares, where the driver leaves it to clx
+// to count them.
+func (p *Program) ownLocal(h abi.Kernel) uint64 {
+	if !p.devices[0].quirks.Has(quirks.CountOwnLocal) {
+		return 0
+	}
+	n, _ := query[uint64](getterAt(loader.GetKernelWorkGroupInfo, h, p.devices[0].id()), abi.CL_KERNEL_LOCAL_MEM_SIZE)
+	return n
+}
+
+func readParams(h abi.Kernel) ([]param, error) {
 	n, err := query[uint32](getter(loader.GetKernelInfo, h), abi.CL_KERNEL_NUM_ARGS)
 	if err != nil {
 		return nil, err
@@ -101,13 +170,13 @@ func (p *Program) signature(h abi.Kernel, name string) ([]param, error) {
 	params := make([]param, n)
 	for i := range params {
 		if params[i], err = readParam(h, i); errors.Is(err, abi.CL_KERNEL_ARG_INFO_NOT_AVAILABLE) || errors.Is(err, errors.ErrUnsupported) {
-			params[i], err = probeParam(h, i), nil
+			params[i], err = guessParam(h, i), nil
+			params[i].guessed = true
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	p.signatures.Store(name, params)
 	return params, nil
 }
 
@@ -122,10 +191,10 @@ func readParam(h abi.Kernel, index int) (param, error) {
 	return newParam(p), r.err
 }
 
-// probeParam finds what a parameter takes from how clSetKernelArg answers a null value: local memory accepts it
+// guessParam finds what a parameter takes from how clSetKernelArg answers a null value: local memory accepts it
 // with any size, a pointer with a handle's size, and the rest not at all. That is enough to keep a number from
 // being taken for a handle, which crashes drivers.
-func probeParam(h abi.Kernel, index int) param {
+func guessParam(h abi.Kernel, index int) param {
 	switch {
 	case loader.SetKernelArg(h, abi.Uint(index), 3*abi.Size(sizeOf[abi.Mem]()), nil) == nil:
 		return param{Param: Param{Address: abi.CL_KERNEL_ARG_ADDRESS_LOCAL}, takes: localClass}

@@ -7,18 +7,25 @@ import (
 	"sync"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/internal/probe"
 	"github.com/opencl/opencl/internal/source"
 	"github.com/opencl/opencl/loader"
 )
 
 // A Program is built code, from which kernels are made.
 type Program struct {
-	r          ref
-	devices    []*Device    // those that it is built for
-	partial    bool         // they are not all of the context's
-	unlinked   bool         // it is an object or a library, for Link
-	lines      source.Lines // of its source, if it has one
-	signatures sync.Map     // a kernel's name to its []param
+	r        ref
+	devices  []*Device    // those that it is built for
+	partial  bool         // they are not all of the context's
+	unlinked bool         // it is an object or a library, for Link
+	lines    source.Lines // of its source, if it has one
+	builtIn  []string     // the names of its built-in kernels, which PoCL garbles
+	logs     []BuildLog   // of the original build, if it came from the cache
+
+	recipe     recipe
+	signatures sync.Map // a kernel's name to its []param
+	probeOnce  sync.Once
+	probed     map[typeKey]probe.Answer
 }
 
 func (c *Context) ownProgram(h abi.Program, devices []*Device) *Program {
@@ -68,6 +75,9 @@ func (p *Program) kernelNames() (names []string, err error) {
 	if p.unlinked {
 		return nil, errUnlinked
 	}
+	if p.builtIn != nil {
+		return slices.Clone(p.builtIn), nil
+	}
 	if p.devices[0].api >= v1_2 {
 		names, err = query[[]string](getter(loader.GetProgramInfo, p.id()), abi.CL_PROGRAM_KERNEL_NAMES)
 	} else {
@@ -99,6 +109,26 @@ func (p *Program) kernelNamesBefore12() ([]string, error) {
 		_ = loader.ReleaseKernel(h)
 	}
 	return names, r.err
+}
+
+// eachKernel calls f with a raw kernel for each of the program's functions.
+func (p *Program) eachKernel(f func(h abi.Kernel, name string) error) error {
+	names, err := p.kernelNames()
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = withKernel(p.id(), names[i], func(h abi.Kernel) error { return f(h, names[i]) })
+	}
+	return err
+}
+
+// withKernel calls f with a raw kernel of the program h.
+func withKernel(h abi.Program, name string, f func(abi.Kernel) error) error {
+	k, err := loader.CreateKernel(h, &append([]byte(name), 0)[0])
+	if err != nil {
+		return err
+	}
+	err = f(k)
+	_ = loader.ReleaseKernel(k)
+	return err
 }
 
 // Devices returns the devices that the program is built for.

@@ -68,8 +68,8 @@ func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 
 // checkLocal refuses more local memory than the device has, which some drivers do not notice.
 func (k *Kernel) checkLocal(d *Device) error {
-	if total := k.localBytes(); total > d.localMem {
-		return refuse(abi.CL_OUT_OF_RESOURCES, "the arguments ask for %d bytes of local memory, and %s has %d", total, d, d.localMem)
+	if total := k.ownLocal + k.localBytes(); total > d.localMem {
+		return refuse(abi.CL_OUT_OF_RESOURCES, "the kernel and its arguments ask for %d bytes of local memory, and %s has %d", total, d, d.localMem)
 	}
 	return nil
 }

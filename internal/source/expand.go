@@ -78,6 +78,7 @@ func Expand(o Options, files ...File) (Unit, error) {
 		}
 		x.mark("<define "+name+">", 1)
 		x.out.WriteString(text)
+		x.unit.Open = x.unit.Open || hides(text)
 	}
 	for _, f := range files {
 		p, err := x.parse(f)
@@ -199,6 +200,7 @@ func (x *expander) write(p *parsed) error {
 			return errTooLarge
 		}
 		written, moved := isOnce(l), isOnce(l)
+		x.unit.Open = x.unit.Open || l.hidden
 		switch l.directive {
 		case "include":
 			var err error
@@ -206,6 +208,8 @@ func (x *expander) write(p *parsed) error {
 				return err
 			}
 			included, moved = included || written, written
+		case "include_next", "import", "embed":
+			x.unit.Open = true
 		case "undef":
 			delete(x.defined, l.operand)
 		case "if", "ifdef", "ifndef":

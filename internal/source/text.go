@@ -74,6 +74,7 @@ type line struct {
 	blank     bool   // nothing but space and comments
 	directive string // "include" for #include; empty for other lines
 	operand   string // what follows the directive, less comments
+	hidden    bool   // it may read a file in a way that Expand does not follow
 	open      bool   // the text ends inside a comment
 }
 
@@ -82,12 +83,17 @@ var (
 	directive = regexp.MustCompile(`^#\s*(\w+)\s*(.*)$`)
 )
 
+// hides reports whether code asks if a file exists, or spells a directive's # in another way.
+func hides(code string) bool {
+	return strings.Contains(code, "__has_include") || strings.HasPrefix(code, "%:") || strings.HasPrefix(code, "??=")
+}
+
 // scan splits text into logical lines.
 func scan(text string) []line {
 	var lines []line
 	for number := 1; text != ""; {
 		end, code, open := scanLine(text)
-		l := line{raw: text[:end], number: number, blank: code == "", open: open}
+		l := line{raw: text[:end], number: number, blank: code == "", hidden: hides(code), open: open}
 		if strings.HasPrefix(code, "#") {
 			if m := directive.FindStringSubmatch(code); m != nil {
 				l.directive, l.operand = m[1], m[2]

@@ -16,6 +16,10 @@ const (
 	CoreIL
 	// MapLogLines finds the user's file and line for the positions in a build log.
 	MapLogLines
+	// NoImageTypedefs refuses an image or a sampler for a parameter whose type is a typedef.
+	NoImageTypedefs
+	// CountOwnLocal adds a kernel's own local memory to that of its arguments, in checking the device's limit.
+	CountOwnLocal
 	// FinishLaunches waits for each kernel before its arguments can change.
 	FinishLaunches
 	// NoImages refuses images, whatever the device reports.
@@ -48,6 +52,8 @@ var Table = []Entry{
 	{OneBuildAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang"},
 	{CoreIL, `^Clover`, "Mesa 22.3", "lists cl_khr_il_program, whose function a 1.1 platform cannot hand out"},
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
+	{NoImageTypedefs, `^Portable Computing Language`, "3.1, 7.1", "reads wrong pixels through a typedef of an image, and crashes on one of a sampler"},
+	{CountOwnLocal, `^Portable Computing Language`, "3.1, 7.1", "3.1 aborts on a launch with too much local memory, and 7.1 does not check"},
 	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
 	{NoImages, `^Clover`, "Mesa 22.3", "reports image support, and aborts on using an image"},
 	{NoImagesOverSubBuffers, `^Portable Computing Language`, "3.1 and 7.1", "clCreateImage rejects a sub-buffer"},

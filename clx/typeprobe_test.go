@@ -1,0 +1,135 @@
+package clx_test
+
+import (
+	"errors"
+	"strconv"
+	"testing"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
+)
+
+const namedTypes = `
+typedef float real;
+typedef uint index;
+typedef real point __attribute__((ext_vector_type(2)));
+typedef struct { real a, b; } pair;
+struct triple { int a, b, c; };
+typedef global real *reals;
+typedef struct hidden opaque;
+kernel void named(global real *out, real x, index i, point p, pair q, global struct triple *t, local real *tmp, reals more, global opaque *o, global void *v) {
+	*tmp = x + p.y + q.b + t->c + *more;
+	out[i] = *tmp;
+}
+kernel void other(global pair *p) {}`
+
+type (
+	goPair   struct{ A, B float32 }
+	goTriple struct{ A, B, C int32 }
+)
+
+// runNamed runs the kernel named of namedTypes, and returns it.
+func runNamed(t *testing.T, p *clx.Program) *clx.Kernel {
+	t.Helper()
+	c, k := p.Context(), must(p.NewKernel("named"))(t)
+	out, more := bufferOf[float32](t, c, 0, 0), bufferOf[float32](t, c, 16)
+	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{out, float32(1), uint32(1), abi.Float2{0, 2}, goPair{B: 4},
+		bufferOf(t, c, goTriple{C: 8}), clx.Local[float32](1), more, more, more}))
+	wantContents(t, out, 0, 31)
+	return k
+}
+
+func wantNamedTypesChecked(t *testing.T, p *clx.Program) {
+	t.Helper()
+	c, k := p.Context(), runNamed(t, p)
+	needTypeNames(t, k)
+	ints := bufferOf[int32](t, c, 0)
+	check(t, k.SetArgs(2, 1))
+	wantError(t, k.SetArgs(0, ints), abi.CL_INVALID_ARG_VALUE, "global real* out", "want *clx.Buffer[float32]")
+	wantError(t, k.SetArgs(1, 1.0), abi.CL_INVALID_ARG_VALUE, "(real x): got float64, want float32")
+	wantError(t, k.SetArgs(1, int32(1)), abi.CL_INVALID_ARG_VALUE, "want float32")
+	wantError(t, k.SetArgs(2, -1), abi.CL_INVALID_ARG_VALUE, "out of range for uint")
+	wantError(t, k.SetArgs(3, abi.Int2{}), abi.CL_INVALID_ARG_VALUE, "want abi.Float2")
+	wantError(t, k.SetArgs(4, goTriple{}), abi.CL_INVALID_ARG_SIZE, "12 bytes, but pair has 8")
+	wantError(t, k.SetArgs(4, clx.Raw{1}), abi.CL_INVALID_ARG_SIZE, "pair has 8")
+	wantError(t, k.SetArgs(4, 1.0), abi.CL_INVALID_ARG_VALUE, "got float64")
+	wantError(t, k.SetArgs(5, bufferOf(t, c, goPair{})), abi.CL_INVALID_ARG_SIZE, "8 bytes, but struct triple has 12")
+	wantError(t, k.SetArgs(6, clx.Local[float64](1)), abi.CL_INVALID_ARG_VALUE, "want clx.Local[float32]")
+	wantError(t, k.SetArgs(7, ints), abi.CL_INVALID_ARG_VALUE, "want *clx.Buffer[float32]")
+	wantError(t, must(p.NewKernel("other"))(t).SetArgs(0, bufferOf(t, c, goTriple{})), abi.CL_INVALID_ARG_SIZE, "pair has 8")
+}
+
+func TestNamedTypes(t *testing.T) {
+	wantNamedTypesChecked(t, must(newContext(t).Build(namedTypes, nil))(t))
+}
+
+func TestNamedTypesAfterRelease(t *testing.T) {
+	p := must(newContext(t).Build(namedTypes, nil))(t)
+	k := must(p.NewKernel("named"))(t)
+	needTypeNames(t, k)
+	p.Release()
+	wantError(t, must(k.Clone())(t).SetArgs(1, 1.0), abi.CL_INVALID_ARG_VALUE, "want float32")
+}
+
+func TestNamedTypesOfLinkedUnits(t *testing.T) {
+	c := newContext(t)
+	first := supported(c.Compile("typedef long real;\n// void named(real x) is in another unit\nkernel void wide(global real *v) {}", nil))(t)
+	p := must(c.Link([]*clx.Program{first, must(c.Compile(namedTypes, nil))(t)}, nil))(t)
+	wantNamedTypesChecked(t, p)
+	wantError(t, must(p.NewKernel("wide"))(t).SetArgs(0, bufferOf[float32](t, c, 0)), abi.CL_INVALID_ARG_VALUE, "want *clx.Buffer[int64]")
+}
+
+func TestUnprobedTypes(t *testing.T) {
+	c := newContext(t)
+	for _, p := range []*clx.Program{
+		must(c.Build(namedTypes, &clx.BuildOptions{NoTypeProbe: true}))(t),
+		must(c.Build(namedTypes+"\n#define reqd_work_group_size(x, y, z)", nil))(t), // the probe then has no answers
+	} {
+		check(t, runNamed(t, p).SetArgs(0, bufferOf[int32](t, c, 0)))
+	}
+}
+
+func TestNamedImageAndSampler(t *testing.T) {
+	c := newContext(t)
+	sampler := supported(clx.NewSampler(c, nil))(t)
+	img := supported(clx.NewImageFrom(c, clx.Image2D(1, 1), clx.ImageFormat{Order: abi.CL_RGBA, Type: abi.CL_FLOAT}, []float32{1, 2, 3, 4}, nil))(t)
+	const src = `typedef image2d_t picture; typedef sampler_t picker; typedef float real;
+	kernel void k(global real *out, picture p, picker s) { *out = read_imagef(p, s, (int2)(0, 0)).z; }`
+	for _, off := range []bool{false, true} {
+		k, out := must(must(c.Build(src, &clx.BuildOptions{NoTypeProbe: off}))(t).NewKernel("k"))(t), bufferOf[float32](t, c, 0)
+		if !off {
+			wantError(t, k.SetArgs(2, uint64(1)), abi.CL_INVALID_ARG_VALUE, "want *clx.Sampler")
+			wantError(t, k.SetArgs(0, bufferOf[int32](t, c, 0)), abi.CL_INVALID_ARG_VALUE, "want *clx.Buffer[float32]")
+		}
+		if c.Devices()[0].Platform().Name() == "Portable Computing Language" {
+			wantError(t, k.SetArgs(1, img), errors.ErrUnsupported, "typedef picture")
+			wantError(t, k.SetArgs(2, sampler), errors.ErrUnsupported, "typedef picker")
+			continue
+		}
+		check(t, c.Queue().Run(k, clx.Global(1), clx.Args{out, img, sampler}))
+		wantContents(t, out, 3)
+	}
+}
+
+func TestKernelsOwnLocalMemory(t *testing.T) {
+	testenv.ProvokesErrors(t)
+	c := newContext(t)
+	n := c.Devices()[0].LocalMemSize() / 4
+	k := must(must(c.Build(`kernel void k(global int *v, local int *more) {
+		local int own[VALUE];
+		own[v[0]] = 1;
+		more[v[1]] = 2;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		v[0] = own[v[2]] + more[v[3]];
+	}`, withValue(strconv.Itoa(n/2))))(t).NewKernel("k"))(t)
+	for _, more := range []int{n / 4, n} {
+		v := bufferOf[int32](t, c, 0, 1, 0, 1)
+		if err := c.Queue().Run(k, clx.Global(1), clx.Args{v, clx.Local[int32](more)}); err != nil && more == n {
+			wantError(t, err, abi.CL_OUT_OF_RESOURCES)
+		} else { // Mesa has more than it reports
+			check(t, err)
+			wantContents(t, v, 3, 1, 0, 1)
+		}
+	}
+}
