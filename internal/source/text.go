@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // Limits on what Expand takes.
@@ -36,19 +37,18 @@ func clean(name, text string) (string, error) {
 	return text, nil
 }
 
-// quote writes s as a C string literal in plain ASCII.
+// ?? starts a trigraph.
+var escapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "?", `\?`)
+
+// quote writes s as a C string literal. Newer compilers do not read numeric escapes in #line, so control
+// characters and bytes that are not UTF-8 become U+FFFD.
 func quote(s string) string {
-	var b strings.Builder
-	b.WriteByte('"')
-	for _, c := range []byte(s) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' { // ?? starts a trigraph
-			fmt.Fprintf(&b, `\%03o`, c)
-		} else {
-			b.WriteByte(c)
+	return `"` + escapes.Replace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
 		}
-	}
-	b.WriteByte('"')
-	return b.String()
+		return r
+	}, s)) + `"`
 }
 
 var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?$`)
