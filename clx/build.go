@@ -76,6 +76,7 @@ type build struct {
 	unit    source.Unit
 	devices []*Device
 	flags   string
+	lang    Language
 	recipe  recipe
 	cache   *cache.Store // nil for none
 }
@@ -106,6 +107,7 @@ func (c *Context) newBuild(options *BuildOptions, in input) *build {
 }
 
 func (b *build) configure(o BuildOptions) (err error) {
+	b.lang = o.Language
 	if b.devices, err = b.c.members(o.Devices); err == nil {
 		b.flags, err = o.flags(b.devices)
 	}
@@ -181,7 +183,10 @@ func (b *build) invoke(step func(n abi.Uint, devices *abi.DeviceID, flags *byte)
 	}
 	if status, ok := errors.AsType[abi.Status](err); ok {
 		logs, _ := readLogs(h, b.devices, b.unit.Lines) // the status is worth reporting without them
-		err = &BuildError{Status: status, Diagnostics: diagnosticsOf(logs), Logs: logs}
+		e := &BuildError{Status: status, Diagnostics: diagnosticsOf(logs), Logs: logs}
+		if err = e; len(e.Diagnostics) == 0 && slices.ContainsFunc(b.devices, b.lang.unlistedBy) {
+			err = fmt.Errorf("%w: %w", unsupported("a device does not list %v among its languages", b.lang), e)
+		}
 	}
 	if h != 0 {
 		_ = loader.ReleaseProgram(h)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/loader"
 )
 
 // A Language is a version of OpenCL C.
@@ -22,6 +23,18 @@ const (
 
 // String returns the name that the compiler knows, such as "CL3.0".
 func (l Language) String() string { return fmt.Sprintf("CL%d.%d", l/100, l/10%10) }
+
+func (l Language) version() abi.Version { return abi.MakeVersion(int(l/100), int(l/10%10), 0) }
+
+// unlistedBy reports whether d lists its languages, and not l. That explains a failed build but does not forbid
+// one: drivers compile more than they list.
+func (l Language) unlistedBy(d *Device) bool {
+	if l == 0 || d.version.Major() < 3 {
+		return false
+	}
+	listed, err := query[[]NameVersion](getter(loader.GetDeviceInfo, d.id()), abi.CL_DEVICE_OPENCL_C_ALL_VERSIONS)
+	return err == nil && !slices.ContainsFunc(listed, func(n NameVersion) bool { return n.Version == l.version() })
+}
 
 // BuildOptions configures a build. The zero value is the default.
 type BuildOptions struct {
@@ -67,7 +80,7 @@ func (o *BuildOptions) flags(devices []*Device) (string, error) {
 			return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "%d is not a Language; use a constant such as clx.CL30", int(l))
 		}
 		for _, d := range devices {
-			if d.version < abi.MakeVersion(int(l/100), int(l/10%10), 0) {
+			if d.version < l.version() {
 				return "", unsupported("%s is an OpenCL %v device, and cannot compile %v", d, d.version, l)
 			}
 		}
