@@ -85,7 +85,7 @@ func readLogs(h abi.Program, devices []*Device, lines source.Lines) (logs []Buil
 		if h != 0 {
 			var err error
 			log.Text, err = query[string](getterAt(loader.GetProgramBuildInfo, h, d.id()), abi.CL_PROGRAM_BUILD_LOG)
-			first = cmp.Or(first, err)
+			log.Text, first = source.RestoreNames(log.Text), cmp.Or(first, err)
 		}
 		if d.quirks.Has(quirks.MapLogLines) {
 			log.Text = lines.Rewrite(log.Text)

@@ -47,16 +47,13 @@ func (u Unit) Embed(rename func(string) string) string {
 
 var defineMark = regexp.MustCompile(`^#line 1 "<define (\w+)`)
 
-// forGo removes the one escape of quote that Go lacks.
-var forGo = strings.NewReplacer(`\\`, `\\`, `\?`, "?")
-
 // follow adds a #line of the source, which has just been written, to the unit's Lines. That keeps them true for
 // text that was expanded before.
 func (x *expander) follow(l line) {
 	digits, quoted, _ := strings.Cut(l.operand, " ")
 	number, err1 := strconv.Atoi(digits)
-	name, err2 := strconv.Unquote(forGo.Replace(quoted))
+	name, err2 := strconv.Unquote(quoted)
 	if err1 == nil && err2 == nil {
-		x.startRun(name, number)
+		x.startRun(RestoreNames(name), number)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 )
 
 type files map[string]string
@@ -140,8 +141,10 @@ func TestBadDefines(t *testing.T) {
 }
 
 func TestQuote(t *testing.T) {
-	if got, want := quote("é \"a\\b\"??/\n\xe9"), `"é \"a\\b\"\?\?/`+"\ufffd\ufffd\""; got != want {
-		t.Errorf("got %s, want %s", got, want)
+	const name = "é \"a\\b\"???/\n\xe9\ufffd"
+	inner := strings.TrimSuffix(strings.TrimPrefix(quote(name), `"`), `"`)
+	if strings.ContainsAny(inner, "\"\\\n") || strings.Contains(inner, "??") || !utf8.ValidString(inner) || RestoreNames(inner) != name {
+		t.Errorf("got %q, which is restored to %q", inner, RestoreNames(inner))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // Limits on what Expand takes.
@@ -37,18 +37,31 @@ func clean(name, text string) (string, error) {
 	return text, nil
 }
 
-// ?? starts a trigraph.
-var escapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "?", `\?`)
+// standIn is the first of 256 private-use characters that stand for bytes.
+const standIn = 0xf000
 
-// quote writes s as a C string literal. Newer compilers do not read numeric escapes in #line, so control
-// characters and bytes that are not UTF-8 become U+FFFD.
+// quote writes s as a C string literal without escapes, which Intel's compiler does not read in #line. A byte
+// that would need one gets its stand-in.
 func quote(s string) string {
-	return `"` + escapes.Replace(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
+	b := []byte{'"'}
+	for i, r := range s {
+		notUTF8 := r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd")
+		if r < ' ' || r == '"' || r == '\\' || notUTF8 || strings.HasPrefix(s[i:], "??") { // ?? starts a trigraph
+			r = standIn + rune(s[i])
 		}
-		return r
-	}, s)) + `"`
+		b = utf8.AppendRune(b, r)
+	}
+	return string(append(b, '"'))
+}
+
+var standIns = regexp.MustCompile(`[\x{f000}-\x{f0ff}]`)
+
+// RestoreNames spells the files in a build log as the user did.
+func RestoreNames(log string) string {
+	return standIns.ReplaceAllStringFunc(log, func(s string) string {
+		r, _ := utf8.DecodeRuneInString(s)
+		return string([]byte{byte(r - standIn)})
+	})
 }
 
 var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?$`)
