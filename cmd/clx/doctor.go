@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/opencl/opencl/cmd/clx/internal/doctor"
+)
+
+var doctorCommand = command{
+	name:    "doctor",
+	summary: "find out why there is no device",
+	help: `Doctor shows the variables in effect, the OpenCL library, each registered driver
+and each platform, and runs a test kernel on each device. Every step runs in a
+child process, so a driver that crashes or hangs is reported too. Each problem
+comes with a remedy, and makes the exit status 1.`,
+	define: func(flags *flag.FlagSet) action {
+		limit := flags.Duration("timeout", 30*time.Second, "how long each step may take")
+		return func(_ []string, stdout, _ io.Writer) error {
+			if *limit <= 0 {
+				return usageError("-timeout must be more than 0")
+			}
+			step := func(ctx context.Context, args ...string) *exec.Cmd {
+				return self(ctx, append([]string{stepCommand}, args...)...)
+			}
+			if doctor.Examine(stdout, doctor.Options{Command: step, Limit: *limit}) > 0 {
+				return errors.New("the report lists problems")
+			}
+			return nil
+		}
+	},
+}
+
+// stepCommand is what doctor starts its children with. It is not for users.
+const stepCommand = "internal-doctor-step"
+
+// self returns a command that runs this program. Tests replace it, because under an emulator a program cannot
+// start itself.
+var self = func(ctx context.Context, args ...string) *exec.Cmd {
+	path, err := os.Executable()
+	cmd := exec.CommandContext(ctx, path, args...)
+	if err != nil {
+		cmd.Err = err
+	}
+	return cmd
+}

@@ -1,0 +1,86 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/clx/info"
+	"github.com/opencl/opencl/internal/probe"
+)
+
+// build compiles the source with more text after it. The program goes with the context.
+func (g *generator) build(more string) (*clx.Program, error) {
+	o := g.Options
+	o.Flags = append(slices.Clone(o.Flags), probe.Flags)
+	return g.context.Build(g.Source+more, &o)
+}
+
+// A rejection is the compiler's refusal of one query.
+type rejection struct {
+	query   int
+	message string
+}
+
+func (r *rejection) Error() string { return r.message }
+
+// ask returns an answer for each query, or else the first *rejection.
+func (g *generator) ask(queries []probe.Query) ([]probe.Answer, error) {
+	if len(queries) == 0 {
+		return nil, nil
+	}
+	p := probe.Probe{Label: "gen", Queries: queries}
+	program, err := g.build(p.Text())
+	if refusal, ok := errors.AsType[*clx.BuildError](err); ok {
+		for _, d := range refusal.Diagnostics {
+			if query, ok := p.Blame(d.File, d.Line); ok && d.Severity == "error" {
+				return nil, &rejection{query, d.Message}
+			}
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("asking the compiler about types: %w", err)
+	}
+	return p.Read(func(name string) ([3]int, error) {
+		k, err := program.NewKernel(name)
+		if err != nil {
+			return [3]int{}, err
+		}
+		return clx.WorkGroupInfo[[3]int](info.KernelCompileWorkGroupSize).Get(k, nil)
+	})
+}
+
+// fillLimit is the constant memory that every full-profile device has.
+const fillLimit = 64 << 10
+
+// filled returns the bytes of a constant whose members are all 1, which leaves only its padding zero throughout.
+// It returns nil for a type that cannot be such a constant.
+func (g *generator) filled(t *cType) ([]byte, error) {
+	if t.Size > fillLimit {
+		return nil, nil
+	}
+	program, err := g.build(fmt.Sprintf(`
+__constant %s clx_filled = {%s};
+__kernel void clx_fill(__global uchar *clx_out) {
+	clx_out[get_global_id(0)] = ((__constant volatile uchar *)&clx_filled)[get_global_id(0)];
+}`, t.name, strings.Repeat("1,", t.Size)))
+	if _, refused := errors.AsType[*clx.BuildError](err); refused {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	k, err := program.NewKernel("clx_fill")
+	if err != nil {
+		return nil, err
+	}
+	out, err := clx.NewBuffer[byte](g.context, t.Size, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.context.Queue().Run(k, clx.Global(t.Size), clx.Args{out}); err != nil {
+		return nil, err
+	}
+	return out.ReadAll(g.context.Queue())
+}
