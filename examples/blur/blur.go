@@ -1,18 +1,17 @@
 package main
 
 import (
-	"embed"
 	"image"
 
+	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
 )
 
-//go:embed blur.cl
-var sources embed.FS
+//go:generate go run ../../cmd/clx gen blur.cl
 
 type blurrer struct {
 	context *clx.Context
-	kernel  *clx.Kernel
+	kernels *BlurKernels
 }
 
 func newBlurrer() (*blurrer, error) {
@@ -20,28 +19,28 @@ func newBlurrer() (*blurrer, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &blurrer{context: c}
-	program, err := c.BuildFS(sources, "blur.cl", nil)
-	if err == nil {
-		b.kernel, err = program.NewKernel("blur")
-	}
+	kernels, err := LoadBlurKernels(c, nil)
 	if err != nil {
 		c.Release()
 		return nil, err
 	}
-	return b, nil
+	return &blurrer{c, kernels}, nil
 }
 
 func (b *blurrer) release() { b.context.Release() }
 
 // blur runs the kernel across and then down.
 func (b *blurrer) blur(src *image.RGBA, radius int) (*image.RGBA, error) {
-	pixels, err := clx.NewBufferFrom(b.context, src.Pix, nil)
+	channels, err := clx.NewBufferFrom(b.context, src.Pix, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer pixels.Release()
-	between, err := clx.NewBuffer[byte](b.context, len(src.Pix), nil)
+	defer channels.Release()
+	pixels, err := clx.View[abi.Uchar4](channels)
+	if err != nil {
+		return nil, err
+	}
+	between, err := clx.NewBuffer[abi.Uchar4](b.context, pixels.Len(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -50,13 +49,13 @@ func (b *blurrer) blur(src *image.RGBA, radius int) (*image.RGBA, error) {
 	q, dst := b.context.Queue(), image.NewRGBA(src.Rect)
 	w, h, r := int32(src.Rect.Dx()), int32(src.Rect.Dy()), int32(radius)
 	all := clx.Global(int(w), int(h))
-	if err := q.Run(b.kernel, all, clx.Args{between, pixels, w, h, r, int32(1), int32(0)}); err != nil {
+	if err := b.kernels.Blur(q, all, between, pixels, w, h, r, 1, 0); err != nil {
 		return nil, err
 	}
-	if err := q.Run(b.kernel, all, clx.Args{pixels, between, w, h, r, int32(0), int32(1)}); err != nil {
+	if err := b.kernels.Blur(q, all, pixels, between, w, h, r, 0, 1); err != nil {
 		return nil, err
 	}
-	return dst, pixels.Read(q, 0, dst.Pix)
+	return dst, channels.Read(q, 0, dst.Pix)
 }
 
 // blurInGo does what the kernel does.
