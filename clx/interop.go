@@ -2,15 +2,13 @@ package clx
 
 import (
 	"github.com/opencl/opencl/abi"
-	"github.com/opencl/opencl/internal/sigguard"
 	"github.com/opencl/opencl/loader"
 )
 
 // RunRaw calls f with the queue's raw handle, for another library to enqueue its own commands, and returns f's
 // error. Those commands take this one's place in the queue: they follow its wait list, and its event ends after
 // them. RunRaw first waits for the user events and native kernels that it follows, but not for the device.
-// A panic in f is returned as a [*PanicError]. Signal handlers that the driver replaces meanwhile, as some do
-// when the library builds its kernels, are put back.
+// A panic in f is returned as a [*PanicError].
 func (q *Queue) RunRaw(f func(abi.CommandQueue) error, opts ...Option) error {
 	c := q.begin("run raw commands", exclusive|blocking, opts)
 	if f == nil {
@@ -22,10 +20,7 @@ func (q *Queue) RunRaw(f func(abi.CommandQueue) error, opts ...Option) error {
 				return err
 			}
 		}
-		if err := c.q.s.host(func() error {
-			defer sigguard.Enter().Leave()
-			return f(c.queue)
-		}); err != nil {
+		if err := c.q.s.host(func() error { return f(c.queue) }); err != nil {
 			return err
 		}
 		return c.markAll()

@@ -86,14 +86,17 @@ func (c *Context) allocateSVM(n, size int, o SVMOptions) (*memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := loader.SVMAlloc(c.id(), abi.SVMMemFlags(flags), abi.Size(max(bytes, size)), 0)
-	if err == nil && p == nil {
-		err = abi.CL_MEM_OBJECT_ALLOCATION_FAILURE
-	}
+	var p unsafe.Pointer
+	err = c.allocating(bytes, func() (err error) {
+		if p, err = loader.SVMAlloc(c.id(), abi.SVMMemFlags(flags), abi.Size(max(bytes, size)), 0); err == nil && p == nil {
+			err = abi.CL_MEM_OBJECT_ALLOCATION_FAILURE
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return c.ownSVM(p, bytes, o.Access, func() { _ = loader.SVMFree(c.id(), p) }), nil
+	return c.ownSVM(p, &memory{size: bytes, access: o.Access}, bytes, func() { _ = loader.SVMFree(c.id(), p) }), nil
 }
 
 // NewSVMOver makes a fine-grained block whose memory is data itself, on devices that share all of the host's
@@ -121,13 +124,14 @@ func NewSVMOver[T any](c *Context, data []T) (*SVM[T], error) {
 		}
 		pinner := new(runtime.Pinner)
 		pinner.Pin(addressOf(host))
-		return &SVM[T]{m: c.ownSVM(addressOf(host), len(host), ReadWrite, pinner.Unpin), fine: true, system: true}, nil
+		m := c.ownSVM(addressOf(host), &memory{size: len(host)}, 0, pinner.Unpin)
+		return &SVM[T]{m: m, fine: true, system: true}, nil
 	})
 }
 
-func (c *Context) ownSVM(p unsafe.Pointer, size int, access Access, free func()) *memory {
-	m := &memory{size: size, access: access}
-	o := &object{handle: uintptr(p), kind: svmKind}
+// ownSVM is ownMemory for the block at p, of which the driver has allocated that many bytes.
+func (c *Context) ownSVM(p unsafe.Pointer, m *memory, allocated int, free func()) *memory {
+	o := &object{handle: uintptr(p), kind: svmKind, bytes: allocated}
 	// While the object leads back to m, the collector can release neither the block nor its context.
 	o.free = func() {
 		m.ctx.family.drain() // clSVMFree does not wait for commands

@@ -196,7 +196,11 @@ func TestSVMReleasedUnderARunningKernel(t *testing.T) {
 	in := svmOf(t, c, slices.Repeat([]uint32{77}, n)...)
 	q, out := must(c.NewQueue(nil))(t), bufferOf[uint32](t, c, 0, 0)
 	check(t, q.Run(newKernel(t, c, kernels, "slow"), clx.Global(1), clx.Args{out, in, 50_000_000}))
+	before := c.Usage().DeviceBytes
 	in.Release()
+	if freed := before - c.Usage().DeviceBytes; freed != 4*n {
+		t.Errorf("the release gave back %d bytes, want %d", freed, 4*n)
+	}
 	for range 4 {
 		svmOf(t, c, make([]uint32, n)...)
 	}
