@@ -1,0 +1,105 @@
+package benchmarks
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
+)
+
+// The large kernel is so many rounds of a hash, each on a line of its own.
+const (
+	cacheRounds      = 1000
+	cacheDirVariable = "CLX_BENCH_CACHE_DIR"
+)
+
+func cacheRound(i uint32) (multiplier, shift uint32) { return 2654435761*i | 1, 5 + i%19 }
+
+// cacheKernel returns the source, and the result for an input of 1.
+func cacheKernel() (src string, want uint32) {
+	var text strings.Builder
+	text.WriteString("kernel void hash(global uint *v) {\n\tuint x = v[get_global_id(0)], y = 0;\n")
+	x, y := uint32(1), uint32(0)
+	for i := range uint32(cacheRounds) {
+		m, s := cacheRound(i)
+		fmt.Fprintf(&text, "\tx = (x ^ x >> %d) * %du + y; y += rotate(x, %[1]du);\n", s, m)
+		x = (x^x>>s)*m + y
+		y += x<<s | x>>(32-s)
+	}
+	text.WriteString("\tv[get_global_id(0)] = x ^ y;\n}\n")
+	return text.String(), x ^ y
+}
+
+// BenchmarkProgramCache times whole processes, from their start to their exit, that build a large kernel and read
+// its first result: without the cache, with an empty one, and with a filled one. Drivers' own caches are off.
+func BenchmarkProgramCache(b *testing.B) {
+	if os.Getenv("CLX_BENCH_LIBRARY") == "empty" {
+		b.SkipNow()
+	}
+	if dir, child := os.LookupEnv(cacheDirVariable); child {
+		firstCachedResult(b, dir)
+		return
+	}
+	if _, err := clx.DefaultDevice(); err != nil {
+		testenv.NoDevice(b, err)
+	}
+	start := func(dir string) float64 {
+		cmd := testenv.Self(b.Context(), b, "-test.run=^$", "-test.bench=^BenchmarkProgramCache$", "-test.benchtime=1x")
+		cmd.Env = append(cmd.Environ(), cacheDirVariable+"="+dir, "CLX_BENCH_LIBRARY=driver", "POCL_KERNEL_CACHE=0",
+			"POCL_CACHE_DIR="+b.TempDir(), "CUDA_CACHE_DISABLE=1", "MESA_SHADER_CACHE_DISABLE=true", "NEO_CACHE_PERSISTENT=0")
+		began := time.Now()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			b.Fatalf("%v\n%s", err, out)
+		}
+		return time.Since(began).Seconds() * 1000
+	}
+	var uncached, first, second float64
+	for b.Loop() {
+		dir := b.TempDir()
+		uncached += start("")
+		first += start(dir)
+		second += start(dir)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(uncached/float64(b.N), "uncached-ms")
+	b.ReportMetric(first/float64(b.N), "first-ms")
+	b.ReportMetric(second/float64(b.N), "second-ms")
+	b.ReportMetric(first/second, "first/second")
+	b.ReportMetric(uncached/second, "uncached/second")
+}
+
+// firstCachedResult is the timed program. An empty dir means no cache.
+func firstCachedResult(b *testing.B, dir string) {
+	must := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	var o clx.BuildOptions
+	var filled bool
+	if dir != "" {
+		entries, err := os.ReadDir(dir)
+		must(err)
+		o.Cache, filled = &clx.CacheOptions{Dir: dir}, len(entries) > 0
+	}
+	src, want := cacheKernel()
+	c, err := clx.NewContext(nil)
+	must(err)
+	defer c.Release()
+	p, err := c.Build(src, &o)
+	must(err)
+	k, err := p.NewKernel("hash")
+	must(err)
+	v, err := clx.NewBufferFrom(c, []uint32{1}, nil)
+	must(err)
+	must(c.Queue().Run(k, clx.Global(1), clx.Args{v}))
+	got, err := v.ReadAll(c.Queue())
+	must(err)
+	if got[0] != want || p.Cached() != filled {
+		b.Fatalf("got %d, want %d; Cached is %v", got[0], want, p.Cached())
+	}
+}
