@@ -11,13 +11,14 @@ import (
 // A call is one algorithm in the making. It checks the arguments, gathers the commands as steps, and enqueues them
 // in end, so that a call that is refused enqueues nothing. After the first error its methods do nothing.
 type call struct {
-	op      string
-	q       *clx.Queue
-	err     error
-	shape   shape
-	inOrder bool
-	steps   []clx.Step
-	scratch []*clx.Buffer[byte]
+	op         string
+	q          *clx.Queue
+	err        error
+	shape      shape
+	inOrder    bool
+	expression string // the user's, if any
+	steps      []clx.Step
+	scratch    []*clx.Buffer[byte]
 }
 
 func begin(op string, q *clx.Queue) *call {

@@ -219,3 +219,13 @@ func TestSparesAreBounded(t *testing.T) {
 	}
 	wantError(t, q.Finish(), clx.ErrReleased)
 }
+
+// A kernel's limit on the size of a group can be lower than its device's.
+func TestGroupPastTheLimit(t *testing.T) {
+	limit := newContext(t).Devices()[0].MaxWorkGroupSize()
+	r := newRig(t, algo.Layout{Tiled: true, Group: 2 * limit, Items: 1})
+	x := upload(t, r.q, slices.Repeat([]uint8{3}, 5001))
+	if got, want := must(algo.Dot(r.q, x, x))(t), uint8(5001*9%256); got != want {
+		t.Errorf("got %d, want %d", got, want)
+	}
+}

@@ -43,7 +43,7 @@ const MaxSpareBytes = maxSpareBytes
 // Kernel returns the kernel that a Map of expr into dst would run.
 func Kernel(q *clx.Queue, dst *clx.Buffer[int32], expr string) *clx.Kernel {
 	c := begin("map", q)
-	e := c.elements(dst.Len(), "int", expr)
+	e := evaluate(dst.Len(), "int", c.fromUser(expr))
 	return c.program(source{e.code + define("OUT", "int"), "map.cl", c.shape.flatGroup, c.shape.flatItems}).kernels["map"]
 }
 

@@ -76,17 +76,28 @@ func inputOf[T Number](c *call, name string, v any) (input, bool) {
 	return input{}, false
 }
 
-// function returns a function of OpenCL C that evaluates expr, arranged so that diagnostics point into expr.
-func (c *call) function(result, name, params, expr string) string {
-	expr = strings.TrimRight(strings.TrimPrefix(expr, "\ufeff"), " \t\r\n")
-	if expr == "" {
+// usersExpression stands for the one expression that a call has from the user. As a file of its own, that is what
+// diagnostics point into.
+const usersExpression = "\n#include \"expression\"\n"
+
+// fromUser keeps expr as the call's expression, and returns what stands for it in a function.
+func (c *call) fromUser(expr string) string {
+	if c.expression = strings.TrimRight(expr, " \t\r\n"); c.expression == "" {
 		c.refuse(abi.CL_INVALID_VALUE, "the expression is empty")
 	}
 	if strings.Contains(expr, "//") {
-		expr += "\n"
+		c.expression += "\n"
 	}
-	const restart = "\n#line 1 \"expression\"\n"
-	return "#line 1 \"variables\"\n" + result + " " + name + "(" + params + ") { return" + restart + "(" + restart + expr + ");\n}\n"
+	c.expression += ")" // here, so that an expression that breaks off is blamed for it
+	return usersExpression
+}
+
+// function returns a function of OpenCL C that evaluates expr.
+func function(result, name, params, expr string) string {
+	if expr != usersExpression {
+		expr += ")"
+	}
+	return result + " " + name + "(" + params + ") { return (" + expr + "; }\n"
 }
 
 // elements are the values of an expression at each of n indexes.
@@ -96,7 +107,8 @@ type elements struct {
 	args clx.Args
 }
 
-func (c *call) elements(n int, result, expr string, inputs ...input) elements {
+// evaluate returns the values of expr as the type result.
+func evaluate(n int, result, expr string, inputs ...input) elements {
 	e := elements{n: n}
 	params, kernelParams, loads := "const long i", "", "i"
 	for k, in := range inputs {
@@ -111,10 +123,10 @@ func (c *call) elements(n int, result, expr string, inputs ...input) elements {
 			e.args = append(e.args, in.bytes)
 		}
 	}
-	e.code = c.function(result, "algo_element", params, expr) +
+	e.code = function(result, "algo_element", params, expr) +
 		define("INPUTS", kernelParams) + define("LOAD(i)", "algo_element("+loads+")")
 	return e
 }
 
 // elementsOf returns the elements of a as they are.
-func (c *call) elementsOf(a array) elements { return c.elements(a.n, a.typ.name, "x", a.named("x")) }
+func elementsOf(a array) elements { return evaluate(a.n, a.typ.name, "x", a.named("x")) }

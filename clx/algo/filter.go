@@ -22,7 +22,7 @@ func Filter[T Number](q *clx.Queue, dst, src *clx.Buffer[T], expr string, vars V
 	}
 
 	// A scan of ones and zeros gives each element that is kept its place.
-	kept := c.elements(in.n, "bool", expr, append([]input{in.named("x")}, inputs...)...)
+	kept := evaluate(in.n, "bool", c.fromUser(expr), append([]input{in.named("x")}, inputs...)...)
 	f := c.fold(kept, addition(ulongType), define("OUT", out.typ.name)+define("COMPACTS", 1))
 	counts := c.runningTotals(f)
 	c.scanSpans(out, f, counts, true)

@@ -19,9 +19,9 @@ func addition(t ctype) operator {
 	return operator{typ: t, expr: "a + b", identity: make(clx.Raw, t.size), commutes: true, adds: true}
 }
 
-func custom[T Number](expr string, identity T) operator {
+func custom[T Number](c *call, expr string, identity T) operator {
 	raw, _ := binary.Append(nil, binary.LittleEndian, identity) // cannot fail for a Number
-	return operator{typ: ctypeOf[T](), expr: expr, identity: raw}
+	return operator{typ: ctypeOf[T](), expr: c.fromUser(expr), identity: raw}
 }
 
 // decode returns the Number that a device wrote.
@@ -44,7 +44,7 @@ type fold struct {
 // fold builds the kernels. macros are what the scan kernel needs, if it is wanted.
 func (c *call) fold(e elements, op operator, macros string) fold {
 	t := op.typ.name
-	head := c.function(t, "algo_combine", "const "+t+" a, const "+t+" b", op.expr) + e.code +
+	head := function(t, "algo_combine", "const "+t+" a, const "+t+" b", op.expr) + e.code +
 		define("ACC", t) + define("COMMUTES", bit(op.commutes)) + macros
 	f := fold{op: op, program: c.program(source{head, "group.cl fold.cl", c.shape.group, c.shape.itemsOf(op.typ.size)})}
 	if c.err == nil {
@@ -60,7 +60,7 @@ func (c *call) foldOf(a array, op operator) fold {
 	if op.adds {
 		macros += define("ADDS8", op.typ.name+"8")
 	}
-	return c.fold(c.elementsOf(a.as(op.typ)), op, macros)
+	return c.fold(elementsOf(a.as(op.typ)), op, macros)
 }
 
 // totals returns the combination of each span.

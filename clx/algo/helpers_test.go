@@ -36,6 +36,7 @@ func newContext(t testing.TB) *clx.Context {
 type rig struct {
 	*testing.T
 	q       *clx.Queue
+	tiled   bool
 	lengths []int
 	rand    *rand.Rand
 }
@@ -49,7 +50,7 @@ func newRig(t *testing.T, l algo.Layout) rig {
 		lengths = append(lengths, 7, 8, 9, 32, 33, group-1, group, 4*group-1, 4*group+1, tile, span-1, 2*span+1, 100_003)
 	}
 	slices.Sort(lengths)
-	return rig{t, c.Queue(), slices.Compact(lengths), rand.New(rand.NewPCG(1, 2))}
+	return rig{t, c.Queue(), l.Tiled, slices.Compact(lengths), rand.New(rand.NewPCG(1, 2))}
 }
 
 // layouts are the kernels for a CPU and those for a GPU. Under -short they are scaled down.
@@ -82,7 +83,7 @@ func (r rig) run(few int, properties ...property) {
 			if p.name == "float64" && !r.q.Device().HasExtension("cl_khr_fp64") {
 				t.Skip("the device has no doubles")
 			}
-			p.test(rig{t, r.q, r.lengths, r.rand})
+			p.test(rig{t, r.q, r.tiled, r.lengths, r.rand})
 		})
 	}
 }

@@ -11,7 +11,7 @@ func Map[T Number](q *clx.Queue, dst *clx.Buffer[T], expr string, vars Vars, opt
 	for _, in := range inputs {
 		c.needApartOrSame(out, in.array)
 	}
-	e := c.elements(out.n, out.typ.name, expr, inputs...)
+	e := evaluate(out.n, out.typ.name, c.fromUser(expr), inputs...)
 	if c.err == nil {
 		p := c.program(source{e.code + define("OUT", out.typ.name), "map.cl", c.shape.flatGroup, c.shape.flatItems})
 		c.launch(p, "map", ceilDiv(out.n, p.group*c.shape.flatItems), append(clx.Args{out.bytes, uint64(out.n)}, e.args...))

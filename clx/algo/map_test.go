@@ -7,6 +7,7 @@ import (
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
 	"github.com/opencl/opencl/clx/algo"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestMap(t *testing.T) {
@@ -40,6 +41,7 @@ func TestExpressionAsSaved(t *testing.T) {
 }
 
 func TestBadExpression(t *testing.T) {
+	testenv.ProvokesErrors(t)
 	q := newContext(t).Queue()
 	b, empty := upload(t, q, []int32{1}), upload(t, q, []int32{})
 	for _, c := range []struct {

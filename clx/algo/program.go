@@ -12,7 +12,7 @@ import (
 //go:embed kernels/*.cl
 var kernelFiles embed.FS
 
-// A source is all that decides a program's text. The user's expressions come before any macro of ours.
+// A source decides a program's text, but for the user's expression, which head has before any macro of ours.
 type source struct {
 	head         string // generated functions and macros
 	files        string // those of kernels/ that follow it, separated by spaces
@@ -22,6 +22,7 @@ type source struct {
 type programKey struct {
 	d *clx.Device
 	source
+	expression string
 }
 
 // A program has its kernels by name. They run in groups of one size.
@@ -35,8 +36,11 @@ func (c *call) program(s source) program {
 	if c.err != nil {
 		return program{group: 1}
 	}
-	ctx, d := c.q.Context(), c.q.Device()
-	p, err := clx.PerContext(ctx, programKey{d, s}, func() (program, error) { return build(ctx, d, s) })
+	key := programKey{d: c.q.Device(), source: s}
+	if strings.Contains(s.head, usersExpression) {
+		key.expression = c.expression
+	}
+	p, err := clx.PerContext(c.q.Context(), key, func() (program, error) { return build(c.q.Context(), key) })
 	if !c.check(err) {
 		return program{group: 1}
 	}
@@ -44,8 +48,10 @@ func (c *call) program(s source) program {
 }
 
 // build halves the group until the device can run every kernel with it.
-func build(c *clx.Context, d *clx.Device, s source) (program, error) {
-	built, err := c.Build(s.text(), &clx.BuildOptions{Name: "algo", Devices: []*clx.Device{d}})
+func build(c *clx.Context, s programKey) (program, error) {
+	built, err := c.Build(s.text(), &clx.BuildOptions{
+		Name: "algo", Headers: map[string]string{"expression": s.expression}, Devices: []*clx.Device{s.d},
+	})
 	if err != nil {
 		return program{}, err
 	}
@@ -58,7 +64,7 @@ func build(c *clx.Context, d *clx.Device, s source) (program, error) {
 	for _, name := range names {
 		limit := 0
 		if p.kernels[name], err = built.NewKernel(name); err == nil {
-			limit, err = info.KernelWorkGroupSize.Get(p.kernels[name], d)
+			limit, err = info.KernelWorkGroupSize.Get(p.kernels[name], s.d)
 		}
 		if err != nil {
 			p.release()
@@ -71,7 +77,7 @@ func build(c *clx.Context, d *clx.Device, s source) (program, error) {
 	}
 	p.release()
 	s.group /= 2
-	return build(c, d, s)
+	return build(c, s)
 }
 
 func (p program) release() {

@@ -25,7 +25,7 @@ func TestPhiloxVectors(t *testing.T) {
 	const wrapper = `kernel void block(global uint *out, ulong key, ulong low, ulong high) {
 		uint w[4];
 		philox(key, low, high, w);
-		vstore4(vload4(0, w), 0, out);
+		for (int k = 0; k < 4; k++) out[k] = w[k];
 	}`
 	k := must(must(c.Build(algo.PhiloxSource+wrapper, nil))(t).NewKernel("block"))(t)
 	out := upload(t, c.Queue(), make([]uint32, 4))

@@ -12,7 +12,8 @@ func Sum[T Number](q *clx.Queue, src *clx.Buffer[T], opts ...clx.Option) (T, err
 // are none. op must be associative, and identity must leave any value as it is when combined with it. op need not
 // be commutative: a always stands for earlier elements than b.
 func Reduce[T Number](q *clx.Queue, src *clx.Buffer[T], op string, identity T, opts ...clx.Option) (T, error) {
-	return reduce(begin("reduce", q), src, custom(op, identity), opts)
+	c := begin("reduce", q)
+	return reduce(c, src, custom(c, op, identity), opts)
 }
 
 func reduce[T Number](c *call, src *clx.Buffer[T], op operator, opts []clx.Option) (T, error) {
@@ -25,6 +26,6 @@ func Dot[T Number](q *clx.Queue, x, y *clx.Buffer[T], opts ...clx.Option) (T, er
 	a, b := useNumbers(c, "x", x, clx.ReadOnly), useNumbers(c, "y", y, clx.ReadOnly)
 	c.needSameLength(a, b)
 	// Without the 1u, C would multiply two ushorts as ints, which can overflow.
-	products := c.elements(a.n, t.name, "1u * x * y", a.as(t).named("x"), b.as(t).named("y"))
+	products := evaluate(a.n, t.name, "1u * x * y", a.as(t).named("x"), b.as(t).named("y"))
 	return decode[T](c.endReduced(c.fold(products, addition(t), ""), opts))
 }

@@ -15,12 +15,14 @@ func ExclusiveSum[T Number](q *clx.Queue, dst, src *clx.Buffer[T], opts ...clx.O
 
 // InclusiveScan is [InclusiveSum] with an operator and its identity, as [Reduce] takes them.
 func InclusiveScan[T Number](q *clx.Queue, dst, src *clx.Buffer[T], op string, identity T, opts ...clx.Option) error {
-	return scan(begin("inclusive scan", q), dst, src, custom(op, identity), false, opts)
+	c := begin("inclusive scan", q)
+	return scan(c, dst, src, custom(c, op, identity), false, opts)
 }
 
 // ExclusiveScan is [InclusiveScan] for the elements before each index, so that dst starts with identity.
 func ExclusiveScan[T Number](q *clx.Queue, dst, src *clx.Buffer[T], op string, identity T, opts ...clx.Option) error {
-	return scan(begin("exclusive scan", q), dst, src, custom(op, identity), true, opts)
+	c := begin("exclusive scan", q)
+	return scan(c, dst, src, custom(c, op, identity), true, opts)
 }
 
 func scan[T Number](c *call, dst, src *clx.Buffer[T], op operator, exclusive bool, opts []clx.Option) error {

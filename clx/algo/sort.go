@@ -36,7 +36,7 @@ func (c *call) sort(arrays ...array) {
 	if c.err != nil {
 		return
 	}
-	head := c.function("uint", "algo_combine", "uint a, uint b", "a + b") + define("ACC", "uint") + rankCode(keys.typ)
+	head := function("uint", "algo_combine", "uint a, uint b", "a + b") + define("ACC", "uint") + rankCode(keys.typ)
 	for _, values := range arrays[1:] {
 		word := min(values.typ.size&-values.typ.size, 8)
 		head += define("WORD", unsigned(word).name) + define("WORDS", values.typ.size/word)

@@ -15,8 +15,15 @@ func TestSort(t *testing.T) {
 		of[int32](sorts[int32]), of[uint32](sorts[uint32]), of[uint64](sorts[uint64]), of[float64](sorts[float64]))
 }
 
+func needAtomics(r rig) {
+	if r.tiled && r.q.Device().Platform().Name() == "Clover" {
+		r.Skip("Clover's compiler for llvmpipe aborts on atomic functions")
+	}
+}
+
 // Equal floats differ in their bits, so this sees stability too.
 func sorts[K algo.Number](r rig) {
+	needAtomics(r)
 	inputs := [][]K{slices.Repeat([]K{5}, r.lengths[len(r.lengths)-2])}
 	for _, n := range r.lengths {
 		inputs = append(inputs, anyBits[K](r.rand, n))
@@ -41,6 +48,7 @@ func TestSortByKey(t *testing.T) {
 }
 
 func sortsByKey[K algo.Number](r rig) {
+	needAtomics(r)
 	for _, n := range r.lengths {
 		keys, values := anyBits[K](r.rand, n), make([]record, n)
 		for i := range values {
@@ -57,13 +65,16 @@ func sortsByKey[K algo.Number](r rig) {
 
 // One-byte keys have the largest table for their size.
 func TestSortScratch(t *testing.T) {
-	for _, tiled := range []bool{false, true} {
-		r := newRig(t, algo.Layout{Tiled: tiled})
-		for _, n := range []int{100_000, 1 << 20, 1 << 25} {
-			keys := must(clx.NewBuffer[uint8](r.q.Context(), n, nil))(t)
-			if got := must(algo.SortScratch(r.q, keys))(t); got < n || got > n+n/10 {
-				t.Errorf("sorting %d bytes takes %d of scratch", n, got)
+	for name, tiled := range map[string]bool{"serial": false, "tiled": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, algo.Layout{Tiled: tiled})
+			needAtomics(r)
+			for _, n := range []int{100_000, 1 << 20, 1 << 25} {
+				keys := must(clx.NewBuffer[uint8](r.q.Context(), n, nil))(t)
+				if got := must(algo.SortScratch(r.q, keys))(t); got < n || got > n+n/10 {
+					t.Errorf("sorting %d bytes takes %d of scratch", n, got)
+				}
 			}
-		}
+		})
 	}
 }

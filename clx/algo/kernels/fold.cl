@@ -69,16 +69,13 @@ KERNEL scan(global OUT *dst, global const ACC *totals, uint exclusive, ulong n, 
 #if GROUP == 1
 	ulong i = begin;
 #ifdef ADDS8
-	// Eight sums in three additions, none of which waits for the carry.
-	for (const ACC z = 0; i + 8 <= end; i += 8) {
-		ADDS8 v = vload8(0, in0 + i);
+	// Eight sums in three additions, none of which waits for the carry. Clover's compiler aborts on vload8.
+	for (const ACC z = 0; begin % 8 == 0 && i + 8 <= end; i += 8) {
+		ADDS8 v = *(global const ADDS8 *)(in0 + i);
 		v += (ADDS8)(z, v.s012, v.s3456);
 		v += (ADDS8)(z, z, v.s01, v.s2345);
 		v += (ADDS8)(z, z, z, z, v.s0123);
-		if (exclusive)
-			vstore8((ADDS8)(z, v.s012, v.s3456) + (ADDS8)(carry), 0, dst + i);
-		else
-			vstore8(v + (ADDS8)(carry), 0, dst + i);
+		*(global ADDS8 *)(dst + i) = (exclusive ? (ADDS8)(z, v.s012, v.s3456) : v) + (ADDS8)(carry);
 		carry += v.s7;
 	}
 #endif

@@ -3,6 +3,7 @@
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
+#define VECTOR JOIN(OUT, COUNT)
 
 #if BITS == 64
 #define PIECE(w, k) ((ulong)w[2 * (k) + 1] << 32 | w[2 * (k)])
@@ -23,7 +24,8 @@ void generate(global OUT *dst, ulong n, ulong seed, ulong stream, ulong block, u
 	const ulong id = (ulong)get_group_id(0) * GROUP + get_local_id(0);
 	uint words[4];
 	philox(seed, block + id, stream, words);
-	OUT v[COUNT];
+	union { OUT each[COUNT]; VECTOR all; } u;
+	OUT *v = u.each;
 	_Pragma("unroll") for (uint k = 0; k < COUNT; k++) v[k] = UNIFORM(words, k);
 #if NORMAL
 	// The Box-Muller transform.
@@ -34,7 +36,7 @@ void generate(global OUT *dst, ulong n, ulong seed, ulong stream, ulong block, u
 	}
 #endif
 	if (skip == 0 && (id + 1) * COUNT <= n) {
-		((global JOIN(OUT, COUNT) *)dst)[id] = JOIN(vload, COUNT)(0, v);
+		((global VECTOR *)dst)[id] = u.all;
 		return;
 	}
 	_Pragma("unroll") for (uint k = 0; k < COUNT; k++) {
