@@ -3,11 +3,14 @@ package clx
 import (
 	"reflect"
 	"sync"
+
+	"github.com/opencl/opencl/clx/internal/census"
 )
 
 // PerContext returns the value that c keeps under key, and calls create for it if there is none. It is where a
 // library keeps its kernels: a table of its own would keep every context from the collector, since a kernel refers
 // to its context. c drops its values when it is released, and they do not keep a forgotten c alive.
+// Give a value that owns objects a Release method: package clxtest calls it before it looks for leaks.
 //
 // Keys are equal if their types, their values and V are, so a key of an unexported type is private to its package.
 // Callers with equal keys wait for one create, which therefore must not ask for its own key. An error of create is
@@ -24,9 +27,12 @@ func PerContext[K comparable, V any](c *Context, key K, create func() (V, error)
 	case !reflect.ValueOf(&key).Elem().Comparable() || !equal(key, key):
 		return v, wrap(op, invalid("the key %v cannot be compared", key))
 	}
-	for {
-		found, _ := c.values.LoadOrStore(valueKey[K, V]{key}, new(keptValue[V]))
-		if v, settled, err := found.(*keptValue[V]).get(c, valueKey[K, V]{key}, create); settled {
+	for typed := any(valueKey[K, V]{key}); ; {
+		found, ok := c.values.Load(typed)
+		if !ok {
+			found, _ = c.values.LoadOrStore(typed, new(keptValue[V]))
+		}
+		if v, settled, err := found.(*keptValue[V]).get(c, typed, create); settled {
 			return v, err
 		}
 	}
@@ -52,6 +58,9 @@ func (k *keptValue[V]) get(c *Context, key any, create func() (V, error)) (v V, 
 		}()
 		k.v, err = create()
 		k.made, settled = err == nil, true
+		if owner, ok := any(k.v).(interface{ Release() }); ok && k.made {
+			census.Keep(c.family.handle, owner.Release)
+		}
 	})
 	if k.made {
 		return k.v, true, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/clx/clxtest"
 )
 
 func TestPerContext(t *testing.T) {
@@ -52,6 +53,17 @@ func TestPerContext(t *testing.T) {
 	wantError(t, errOf(clx.PerContext(c, math.NaN(), next)), abi.CL_INVALID_VALUE, "compared")
 	wantError(t, errOf(clx.PerContext[int, int](c, 0, nil)), abi.CL_INVALID_VALUE, "nil")
 	wantError(t, errOf(clx.PerContext(nil, 0, next)), abi.CL_INVALID_CONTEXT)
+}
+
+func TestPerContextIsNoLeak(t *testing.T) {
+	var b *clx.Buffer[int32]
+	passed := t.Run("owner", func(t *testing.T) {
+		c := clxtest.Context(t)
+		b = must(clx.PerContext(c, 0, func() (*clx.Buffer[int32], error) { return clx.NewBuffer[int32](c, 1, nil) }))(t)
+	})
+	if !passed || b.Handle() != 0 {
+		t.Error("the value was taken for a leak, or outlived its context")
+	}
 }
 
 func TestPerContextLifetime(t *testing.T) {

@@ -78,6 +78,7 @@ func (r *Record) Stack() string {
 type Tracker struct {
 	owner   uintptr
 	records []*Record
+	kept    []func()
 }
 
 // Track starts following the objects that are made from now on in the context owner.
@@ -110,6 +111,7 @@ func (t *Tracker) prune() {
 
 // Stop returns the objects that no call has released, oldest first.
 func (t *Tracker) Stop() []*Record {
+	t.releaseKept()
 	mu.Lock()
 	defer mu.Unlock()
 	if trackers[t.owner] == t { // a driver can reuse the handle of a released context
