@@ -18,6 +18,7 @@ type call struct {
 	inOrder    bool
 	expression string // the user's, if any
 	steps      []clx.Step
+	spares     *spares
 	scratch    []*clx.Buffer[byte]
 }
 
@@ -33,6 +34,8 @@ func begin(op string, q *clx.Queue) *call {
 		c.check(err)
 		c.inOrder = properties&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
 		c.shape, err = clx.PerContext(q.Context(), shapeKey{q.Device()}, func() (shape, error) { return shapeOf(q.Device()), nil })
+		c.check(err)
+		c.spares, err = clx.PerContext(q.Context(), sparesKey{}, func() (*spares, error) { return newSpares(q.Context()) })
 		c.check(err)
 	}
 	return c

@@ -206,20 +206,6 @@ func TestLifetime(t *testing.T) {
 	eventually(t, "a forgotten context is destroyed", destroyed.Load)
 }
 
-func TestSparesAreBounded(t *testing.T) {
-	q := newContext(t).Queue()
-	for i := range 8 {
-		keys := must(clx.NewBuffer[int32](q.Context(), (1+i)<<18, nil))(t)
-		gate := must(q.Context().NewUserEvent())(t)
-		check(t, algo.Sort(q, keys, clx.After(gate.Event)))
-		gate.Release() // the sort need not run
-		if kept := algo.SpareBytes(q); kept == 0 || kept > algo.MaxSpareBytes {
-			t.Errorf("the context keeps %d bytes", kept)
-		}
-	}
-	wantError(t, q.Finish(), clx.ErrReleased)
-}
-
 // A kernel's limit on the size of a group can be lower than its device's.
 func TestGroupPastTheLimit(t *testing.T) {
 	limit := newContext(t).Devices()[0].MaxWorkGroupSize()

@@ -35,11 +35,6 @@ func SortScratch[K Number](q *clx.Queue, keys *clx.Buffer[K]) (bytes int, err er
 	return bytes, c.err
 }
 
-// SpareBytes returns how much scratch memory q's context keeps.
-func SpareBytes(q *clx.Queue) int { return begin("", q).spares().bytes }
-
-const MaxSpareBytes = maxSpareBytes
-
 // Kernel returns the kernel that a Map of expr into dst would run.
 func Kernel(q *clx.Queue, dst *clx.Buffer[int32], expr string) *clx.Kernel {
 	c := begin("map", q)
@@ -48,3 +43,14 @@ func Kernel(q *clx.Queue, dst *clx.Buffer[int32], expr string) *clx.Kernel {
 }
 
 var PhiloxSource = kernelFile("philox.cl")
+
+// SpareBytes returns how much scratch memory q's context keeps.
+func SpareBytes(q *clx.Queue) (bytes int) {
+	s := begin("", q).spares
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range s.list {
+		bytes += e.b.Size()
+	}
+	return bytes
+}

@@ -1,10 +1,10 @@
 package algo
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/opencl/opencl/abi"
@@ -113,13 +113,14 @@ func evaluate(n int, result, expr string, inputs ...input) elements {
 	params, kernelParams, loads := "const long i", "", "i"
 	for k, in := range inputs {
 		params += ", const " + in.typ.name + " " + in.name
+		name := "in" + strconv.Itoa(k)
 		if in.scalar != nil {
-			kernelParams += fmt.Sprintf(", %s in%d", in.typ.name, k)
-			loads += fmt.Sprintf(", in%d", k)
+			kernelParams += ", " + in.typ.name + " " + name
+			loads += ", " + name
 			e.args = append(e.args, in.scalar)
 		} else {
-			kernelParams += fmt.Sprintf(", global const %s *in%d", in.typ.name, k)
-			loads += fmt.Sprintf(", in%d[i]", k)
+			kernelParams += ", global const " + in.typ.name + " *" + name
+			loads += ", " + name + "[i]"
 			e.args = append(e.args, in.bytes)
 		}
 	}

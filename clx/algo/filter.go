@@ -23,7 +23,7 @@ func Filter[T Number](q *clx.Queue, dst, src *clx.Buffer[T], expr string, vars V
 
 	// A scan of ones and zeros gives each element that is kept its place.
 	kept := evaluate(in.n, "bool", c.fromUser(expr), append([]input{in.named("x")}, inputs...)...)
-	f := c.fold(kept, addition(ulongType), define("OUT", out.typ.name)+define("COMPACTS", 1))
+	f := c.fold(kept, addition(ulongType), define("OUT", out.typ.name)+defineInt("COMPACTS", 1))
 	counts := c.runningTotals(f)
 	c.scanSpans(out, f, counts, true)
 	n, err := decode[int64](c.endWith(counts, counts.n-1, opts))

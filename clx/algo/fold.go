@@ -45,7 +45,7 @@ type fold struct {
 func (c *call) fold(e elements, op operator, macros string) fold {
 	t := op.typ.name
 	head := function(t, "algo_combine", "const "+t+" a, const "+t+" b", op.expr) + e.code +
-		define("ACC", t) + define("COMMUTES", bit(op.commutes)) + macros
+		define("ACC", t) + defineInt("COMMUTES", bit(op.commutes)) + macros
 	f := fold{op: op, program: c.program(source{head, "group.cl fold.cl", c.shape.group, c.shape.itemsOf(op.typ.size)})}
 	if c.err == nil {
 		f.span, f.spans = c.shape.cut(e.n)

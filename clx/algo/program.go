@@ -2,7 +2,7 @@ package algo
 
 import (
 	"embed"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/opencl/opencl/clx"
@@ -67,7 +67,7 @@ func build(c *clx.Context, s programKey) (program, error) {
 			limit, err = info.KernelWorkGroupSize.Get(p.kernels[name], s.d)
 		}
 		if err != nil {
-			p.release()
+			p.Release()
 			return program{}, err
 		}
 		fits = fits && limit >= s.group
@@ -75,12 +75,13 @@ func build(c *clx.Context, s programKey) (program, error) {
 	if fits || s.group == 1 {
 		return p, nil
 	}
-	p.release()
+	p.Release()
 	s.group /= 2
 	return build(c, s)
 }
 
-func (p program) release() {
+// Release is for clx.PerContext too.
+func (p program) Release() {
 	for _, k := range p.kernels {
 		k.Release()
 	}
@@ -89,7 +90,7 @@ func (p program) release() {
 func (s source) text() string {
 	var b strings.Builder
 	b.WriteString("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n")
-	b.WriteString(s.head + define("GROUP", s.group) + define("ITEMS", s.items))
+	b.WriteString(s.head + defineInt("GROUP", s.group) + defineInt("ITEMS", s.items))
 	for name := range strings.FieldsSeq(s.files) {
 		b.WriteString(kernelFile(name))
 	}
@@ -101,9 +102,9 @@ func kernelFile(name string) string {
 	return "#line 1 \"" + name + "\"\n" + string(text)
 }
 
-func define[V string | int](name string, value V) string {
-	return fmt.Sprint("#define ", name, " ", value, "\n")
-}
+func define(name, value string) string { return "#define " + name + " " + value + "\n" }
+
+func defineInt(name string, value int) string { return define(name, strconv.Itoa(value)) }
 
 // bit returns a condition as C has it.
 func bit(b bool) int {

@@ -42,9 +42,9 @@ func (c *call) generate(dst array, r Random, normal bool) {
 		return
 	}
 	t, perBlock := dst.typ.wrapping(), 16/dst.typ.size
-	head := define("OUT", t.name) + define("BITS", 8*t.size) + define("COUNT", perBlock) + define("NORMAL", bit(normal))
+	head := define("OUT", t.name) + defineInt("BITS", 8*t.size) + defineInt("COUNT", perBlock) + defineInt("NORMAL", bit(normal))
 	if t.digits > 0 {
-		head += define("DIGITS", t.digits)
+		head += defineInt("DIGITS", t.digits)
 	}
 	p := c.program(source{head, "philox.cl random.cl", c.shape.flatGroup, 1})
 	block, skip := r.Offset/perBlock, r.Offset%perBlock

@@ -39,7 +39,7 @@ func (c *call) sort(arrays ...array) {
 	head := function("uint", "algo_combine", "uint a, uint b", "a + b") + define("ACC", "uint") + rankCode(keys.typ)
 	for _, values := range arrays[1:] {
 		word := min(values.typ.size&-values.typ.size, 8)
-		head += define("WORD", unsigned(word).name) + define("WORDS", values.typ.size/word)
+		head += define("WORD", unsigned(word).name) + defineInt("WORDS", values.typ.size/word)
 	}
 	p := c.program(source{head, "group.cl sort.cl", c.shape.group, c.shape.items})
 

@@ -62,7 +62,7 @@ KERNEL reduce(global ACC *totals, ulong n, ulong span, ACC identity INPUTS) {
 #define STORE(i, before, with) dst[i] = exclusive ? before : with
 #endif
 
-// totals is the inclusive scan of what reduce stored. The first group does not read it.
+// totals is the inclusive scan of what reduce stored. Unless it compacts, the first group does not read it.
 KERNEL scan(global OUT *dst, global const ACC *totals, uint exclusive, ulong n, ulong span, ACC identity INPUTS) {
 	const ulong begin = get_group_id(0) * span, end = min(begin + span, n);
 	ACC carry = begin > 0 ? totals[get_group_id(0) - 1] : identity;
@@ -79,11 +79,20 @@ KERNEL scan(global OUT *dst, global const ACC *totals, uint exclusive, ulong n, 
 		carry += v.s7;
 	}
 #endif
+#if COMPACTS
+	// There is no branch to mispredict: an element that is not kept is overwritten by the next that is.
+	for (const ACC last = totals[get_group_id(0)]; carry < last && i < end; i++) {
+		const ACC kept = LOAD(i);
+		dst[carry] = in0[i];
+		carry += kept;
+	}
+#else
 	for (; i < end; i++) {
 		const ACC with = algo_combine(carry, LOAD(i));
 		STORE(i, carry, with);
 		carry = with;
 	}
+#endif
 #else
 	local ACC work[2 * GROUP], tile[TILE];
 	const uint t = get_local_id(0);
