@@ -189,6 +189,11 @@ func (im *Image) Context() *Context { return im.memory().asRef().context() }
 // Handle lends the raw handle, which is valid while im is reachable and not released.
 func (im *Image) Handle() abi.Mem { return abi.Mem(im.memory().asRef().lend()) }
 
+// OnDestroy is [Buffer.OnDestroy] for an image. For one over a buffer, some drivers wait until that is gone too.
+func (im *Image) OnDestroy(f func()) error {
+	return im.memory().asRef().onDestroy(im.Context(), imageKind, f)
+}
+
 // Release releases the image (clReleaseMemObject). Commands already enqueued still run.
 func (im *Image) Release() { im.memory().asRef().release() }
 

@@ -212,6 +212,20 @@ func testImageOverSubBuffer(t *testing.T, c *clx.Context, off, step int) {
 	wantContents(t, out, want...)
 }
 
+func TestImageOnDestroy(t *testing.T) {
+	c := imageContext(t)
+	b, destroyed := bufferOf(t, c, count(4)...), make(chan struct{})
+	for _, im := range []*clx.Image{
+		must(clx.NewImage(c, clx.Image2D(1, 1), rgbaInt, nil))(t),
+		supported(clx.NewImageOver(b, clx.Image1D(1), rgbaInt, 0, nil))(t),
+	} {
+		check(t, im.OnDestroy(func() { destroyed <- struct{}{} }))
+		im.Release()
+		b.Release()
+		receive(t, destroyed)
+	}
+}
+
 func TestImage2DOverBuffer(t *testing.T) {
 	c := imageContext(t)
 	const pitch = 4 * 256

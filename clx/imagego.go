@@ -24,7 +24,7 @@ func NewImageFromGo(c *Context, src image.Image, o *ImageOptions) (*Image, error
 		if err != nil {
 			return nil, err
 		}
-		return c.newImage(Image2D(p.size.X, p.size.Y), p.format, orZero(o), func(int) ([]byte, error) { return p.export(), nil })
+		return c.newImage(Image2D(p.size.X, p.size.Y), p.format, orZero(o), func(int) ([]byte, error) { return p.export() })
 	})
 }
 
@@ -34,7 +34,7 @@ func (im *Image) WriteGo(q *Queue, r Region, src image.Image, opts ...Option) er
 	c := q.begin("write image", blocking, opts)
 	var data []byte
 	if p, ok := c.checkPicture(im, r, src); ok {
-		data = p.export()
+		data, c.err = p.export()
 	}
 	_, err := transferImage(c, im, WriteOnly, r, data, Pitch{}, opts)
 	return err
@@ -118,18 +118,21 @@ func (p picture) wide() bool { return p.format.Type == abi.CL_UNORM_INT16 }
 func (p picture) ready() bool { return !p.wide() && p.rows.row == p.rows.size[0] }
 
 // export returns the pixels as OpenCL has them, without gaps.
-func (p picture) export() []byte {
+func (p picture) export() (data []byte, err error) {
 	if p.convert != nil {
 		rgba := image.NewRGBA(image.Rectangle{Max: p.size})
-		draw.Draw(rgba, rgba.Rect, p.convert, p.convert.Bounds().Min, draw.Src)
-		return rgba.Pix
+		protect(func() error { // drawing panics on a malformed image, such as one with too short a palette
+			draw.Draw(rgba, rgba.Rect, p.convert, p.convert.Bounds().Min, draw.Src)
+			return nil
+		}, func(cause error) { err = cause })
+		return rgba.Pix, err
 	}
 	if p.ready() {
-		return p.pix
+		return p.pix, nil
 	}
-	data := make([]byte, p.rows.rows()*p.rows.size[0])
+	data = make([]byte, p.rows.rows()*p.rows.size[0])
 	p.eachRow(data, func(own, packed []byte) { p.copyRow(packed, own) })
-	return data
+	return data, nil
 }
 
 // eachRow pairs each row of the picture with that of packed, which has no gaps.

@@ -101,6 +101,8 @@ func TestGoImageRefusals(t *testing.T) {
 		wantError(t, im.WriteGo(q, all, g), abi.CL_INVALID_VALUE, words)
 		wantError(t, im.ReadGo(q, all, g), abi.CL_INVALID_VALUE, words)
 	}
+	wantError(t, errOf(clx.NewImageFromGo(c, &image.YCbCr{Rect: square}, nil)), nil, "panic")
+	wantError(t, im.WriteGo(q, all, &image.YCbCr{Rect: square}), nil, "panic")
 	wantError(t, errOf(clx.NewImageFromGo(c, image.Black, nil)), abi.CL_INVALID_IMAGE_SIZE)
 	wantError(t, errOf(clx.NewImageFromGo(c, image.NewRGBA(image.Rectangle{}), nil)), abi.CL_INVALID_IMAGE_SIZE)
 	wantError(t, im.ReadGo(q, all, image.NewGray(square)), abi.CL_IMAGE_FORMAT_MISMATCH, "*image.Gray")

@@ -244,7 +244,10 @@ func TestImageCommandsOnRandomRegions(t *testing.T) {
 			check(t, clx.WriteImage(q, im.Image, im.part, host, pitch))
 			wantPixels(t, im.Image, move(im.pixels, im.cells(), host, inHost)...)
 			m := must(clx.MapImage[int32](q, im.Image, im.part, clx.ReadWrite))(t)
-			copy(m.Slice(), move(m.Slice(), cells(im.part.At(), 4, m.Pitch()), im.pixels, im.cells()))
+			mapped, inImage := m.Slice(), im.cells()
+			for i, cell := range cells(im.part.At(), 4, m.Pitch()) {
+				mapped[cell] = im.pixels[inImage[i]]
+			}
 			check(t, m.Unmap())
 			wantPixels(t, im.Image, im.pixels...)
 			want := move(host, inHost, im.pixels, im.cells())

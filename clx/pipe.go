@@ -3,6 +3,7 @@ package clx
 import (
 	"math"
 	"reflect"
+	"strings"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/layout"
@@ -103,7 +104,12 @@ func ownPipe[T any](c *Context, h abi.Mem, n int) *Pipe[T] {
 
 // takesPacket reports whether l is the packet type of a pipe parameter. Unlike a buffer's element, it has to be
 // the very type.
-func (p *param) takesPacket(l *layout.Type) bool { return !p.elem.Known() || l.Builtin == p.elem }
+func (p *param) takesPacket(l *layout.Type) bool {
+	if strings.HasPrefix(p.Type, "struct ") {
+		return l.Go.Kind() == reflect.Struct
+	}
+	return !p.elem.Known() || l.Builtin == p.elem
+}
 
 func (p *Pipe[T]) memory() *memory { return orZero(p).m }
 
@@ -120,6 +126,11 @@ func (p *Pipe[T]) Context() *Context { return p.memory().asRef().context() }
 
 // Handle lends the raw handle, which is valid while p is reachable and not released.
 func (p *Pipe[T]) Handle() abi.Mem { return abi.Mem(p.memory().asRef().lend()) }
+
+// OnDestroy is [Buffer.OnDestroy] for a pipe.
+func (p *Pipe[T]) OnDestroy(f func()) error {
+	return p.memory().asRef().onDestroy(p.Context(), pipeKind, f)
+}
 
 // Release releases the pipe (clReleaseMemObject). Launches already enqueued still run.
 func (p *Pipe[T]) Release() { p.memory().asRef().release() }

@@ -12,7 +12,9 @@ import (
 const pipeKernels = `
 kernel void produce(write_only pipe int p) { int v = get_global_id(0); write_pipe(p, &v); }
 kernel void consume(read_only pipe int p, global int *out) { int v = -1; read_pipe(p, &v); out[get_global_id(0)] = v; }
-kernel void pairs(read_only pipe int2 p) {}`
+kernel void pairs(read_only pipe int2 p) {}
+struct pair { int a, b; };
+kernel void structs(read_only pipe struct pair p) {}`
 
 func TestPipe(t *testing.T) {
 	const n = 64
@@ -39,9 +41,17 @@ func TestPipe(t *testing.T) {
 	wantError(t, produce.SetArgs(0, must(clx.NewPipe[float32](c, 1, nil))(t)), bad, "want *clx.Pipe[int32]")
 	wantError(t, produce.SetArgs(0, must(clx.NewPipe[byte](c, 1, nil))(t)), bad, "want *clx.Pipe[int32]")
 	wantError(t, must(p.NewKernel("pairs"))(t).SetArgs(0, twin), bad, "want *clx.Pipe[abi.Int2]")
+	structs := must(p.NewKernel("structs"))(t)
+	wantError(t, structs.SetArgs(0, twin), bad, "want *clx.Pipe[T]")
+	check(t, structs.SetArgs(0, must(clx.NewPipe[struct{ A, B int32 }](c, 1, nil))(t)))
 	wantError(t, consume.SetArgs(1, twin), bad, "want *clx.Buffer[int32]")
 	wantError(t, errOf(clx.NewPipe[int32](c, 0, nil)), abi.CL_INVALID_PIPE_SIZE)
 	wantError(t, errOf(clx.NewPipe[[1 << 16]int32](c, 1, nil)), abi.CL_INVALID_PIPE_SIZE, "packet")
+
+	destroyed := make(chan struct{})
+	check(t, twin.OnDestroy(func() { close(destroyed) }))
+	c.Release()
+	receive(t, destroyed)
 }
 
 func TestPipeRefusals(t *testing.T) {
