@@ -239,8 +239,8 @@ func TestImage2DOverBuffer(t *testing.T) {
 func TestImportImage(t *testing.T) {
 	c, other := imageContext(t), newContext(t)
 	eachImageType(t, c, func(t *testing.T, im imageCase) {
-		wantError(t, errOf(clx.ImportImage(other, im.Handle())), abi.CL_INVALID_CONTEXT, "another context")
-		twin := must(clx.ImportImage(c, im.Handle()))(t)
+		wantError(t, errOf(other.ImportImage(im.Handle())), abi.CL_INVALID_CONTEXT, "another context")
+		twin := must(c.ImportImage(im.Handle()))(t)
 		if twin.Bounds() != im.Bounds() || twin.Type() != im.Type() || twin.Format() != im.Format() || twin.Size() != im.Size() {
 			t.Errorf("got a %v of %v and %v", twin.Type(), twin.Bounds(), twin.Format())
 		}
@@ -248,13 +248,13 @@ func TestImportImage(t *testing.T) {
 		wantPixels(t, twin, im.pixels...)
 	})
 	b := bufferOf(t, c, int32(1))
-	wantError(t, errOf(clx.ImportImage(c, b.Handle())), abi.CL_INVALID_MEM_OBJECT, "not an image")
-	wantError(t, errOf(clx.ImportImage(c, 0)), abi.CL_INVALID_MEM_OBJECT, "nil")
+	wantError(t, errOf(c.ImportImage(b.Handle())), abi.CL_INVALID_MEM_OBJECT, "not an image")
+	wantError(t, errOf(c.ImportImage(0)), abi.CL_INVALID_MEM_OBJECT, "nil")
 
 	format := abi.ImageFormat{ImageChannelOrder: rgba8.Order, ImageChannelDataType: rgba8.Type}
 	desc := abi.ImageDesc{ImageType: abi.CL_MEM_OBJECT_IMAGE2D, ImageWidth: 1, ImageHeight: 1}
 	h := must(loader.CreateImage(c.Handle(), abi.CL_MEM_HOST_NO_ACCESS, &format, &desc, nil))(t)
-	hidden := must(clx.ImportImage(c, h))(t)
+	hidden := must(c.ImportImage(h))(t)
 	check(t, loader.ReleaseMemObject(h))
 	wantError(t, clx.ReadImage(c.Queue(), hidden, hidden.Bounds(), make([]byte, 4), clx.Pitch{}), abi.CL_INVALID_OPERATION, "inaccessible")
 }

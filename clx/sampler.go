@@ -66,18 +66,8 @@ func (c *Context) createSampler(o SamplerOptions) (abi.Sampler, error) {
 
 // ImportSampler returns the sampler that another library made in c, and retains it (clRetainSampler). The
 // caller's own reference stays the caller's.
-func ImportSampler(c *Context, h abi.Sampler) (*Sampler, error) {
-	return create("import sampler", c.ref(), contextKind, func() (*Sampler, error) {
-		if h == 0 {
-			return nil, samplerKind.errNil()
-		}
-		owner, err := query[abi.Context](getter(loader.GetSamplerInfo, h), abi.CL_SAMPLER_CONTEXT)
-		if err != nil {
-			return nil, err
-		}
-		if owner != c.id() {
-			return nil, samplerKind.errForeign()
-		}
+func (c *Context) ImportSampler(h abi.Sampler) (*Sampler, error) {
+	return importInto(c, samplerKind, h, getter(loader.GetSamplerInfo, h), abi.CL_SAMPLER_CONTEXT, func(*reader[abi.SamplerInfo]) (*Sampler, error) {
 		if err := loader.RetainSampler(h); err != nil {
 			return nil, err
 		}

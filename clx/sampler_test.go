@@ -55,9 +55,9 @@ func TestSamplerRefusals(t *testing.T) {
 func TestImportSampler(t *testing.T) {
 	c := imageContext(t)
 	s := must(clx.NewSampler(c, &clx.SamplerOptions{Filter: abi.CL_FILTER_LINEAR}))(t)
-	wantError(t, errOf(clx.ImportSampler(newContext(t), s.Handle())), abi.CL_INVALID_CONTEXT, "another context")
-	wantError(t, errOf(clx.ImportSampler(c, 0)), abi.CL_INVALID_SAMPLER, "nil")
-	twin := must(clx.ImportSampler(c, s.Handle()))(t)
+	wantError(t, errOf(newContext(t).ImportSampler(s.Handle())), abi.CL_INVALID_CONTEXT, "another context")
+	wantError(t, errOf(c.ImportSampler(0)), abi.CL_INVALID_SAMPLER, "nil")
+	twin := must(c.ImportSampler(s.Handle()))(t)
 	s.Release()
 	references := must(clx.SamplerInfo[uint32](abi.CL_SAMPLER_REFERENCE_COUNT).Get(twin))(t)
 	filter := must(clx.SamplerInfo[abi.FilterMode](abi.CL_SAMPLER_FILTER_MODE).Get(twin))(t)
