@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -35,7 +36,11 @@ func (b *build) objectFromText(text string) (abi.Program, error) {
 		return 0, err
 	}
 	return b.invoke(func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error) {
-		return h, loader.CompileProgram(h, n, devices, flags, 0, nil, nil, 0, 0)
+		err := loader.CompileProgram(h, n, devices, flags, 0, nil, nil, 0, 0)
+		if errors.Is(err, abi.CL_INVALID_OPERATION) { // no cause that the specification lists fits a new program
+			err = unsupported("the OpenCL library has no working clCompileProgram")
+		}
+		return h, err
 	})
 }
 
