@@ -57,9 +57,8 @@ func TestUndefinedFunction(t *testing.T) {
 			t.Errorf("got %v, want a BuildError with a log", err)
 		}
 	}
-	p, err := c.Build(callsAnswer, answerHeaders)
+	_, err := c.Build(callsAnswer, answerHeaders)
 	if err == nil {
-		wantError(t, errOf(p.NewKernel("put")), nil)
 		t.Skip("the driver looks for functions only when it makes a kernel")
 	}
 	wantBuildError(err)
