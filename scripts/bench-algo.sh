@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times the sum, scan and sort of clx/algo beside other libraries. They take
-# turns, and each figure is the least of the rounds' medians, in milliseconds.
+# turns, and each figure is the least time of any call, in milliseconds.
 #
 # usage: scripts/bench-algo.sh pocl|gpu [ROUNDS [TEST-BINARY]]
 #

@@ -2,7 +2,7 @@
 //
 // usage: algo ELEMENTS
 //
-// Each line is a name, a number of calls and their median time, in the form of Go's benchmarks.
+// Each line is a name, a number of calls and their least time, in the form of Go's benchmarks.
 
 #define CL_TARGET_OPENCL_VERSION 120
 
@@ -30,7 +30,7 @@ template <class T, class Distribution> void run(const char *type, size_t n, Dist
 	auto measure = [&](const char *name, auto call) {
 		std::vector<double> times;
 		double total = 0;
-		for (int i = 0; i < 4 || (i < 32 && total < 2e9); i++) {
+		for (int i = 0; i < 3 || (i < 32 && total < 1e9); i++) {
 			compute::copy(src.begin(), src.end(), dst.begin(), queue);
 			queue.finish();
 			auto start = std::chrono::steady_clock::now();
@@ -42,8 +42,7 @@ template <class T, class Distribution> void run(const char *type, size_t n, Dist
 				total += elapsed.count();
 			}
 		}
-		std::sort(times.begin(), times.end());
-		std::printf("Benchmark%s/%s %zu %.0f ns/op\n", name, type, times.size(), times[times.size() / 2]);
+		std::printf("Benchmark%s/%s %zu %.0f ns/op\n", name, type, times.size(), *std::min_element(times.begin(), times.end()));
 	};
 	T sum;
 	measure("Sum", [&] { compute::reduce(src.begin(), src.end(), &sum, queue); });

@@ -2,10 +2,9 @@
 
 usage: algo.py pyopencl|cupy ELEMENTS
 
-Each line is a name, a number of calls and their median time, in the form of Go's benchmarks.
+Each line is a name, a number of calls and their least time, in the form of Go's benchmarks.
 """
 
-import statistics
 import sys
 import time
 
@@ -52,7 +51,7 @@ def cupy_work(data):
 
 def measure(call, refill, finish):
     times = []
-    while len(times) < 4 or len(times) < 32 and sum(times[1:]) < 2e9:
+    while len(times) < 3 or len(times) < 32 and sum(times[1:]) < 1e9:
         refill()
         finish()
         start = time.perf_counter_ns()
@@ -68,7 +67,7 @@ def main(peer, n):
         work, refill, finish = {"pyopencl": pyopencl_work, "cupy": cupy_work}[peer](data)
         for name, call in work.items():
             times = measure(call, refill, finish)
-            print(f"Benchmark{name}/{data.dtype} {len(times)} {statistics.median(times):.0f} ns/op")
+            print(f"Benchmark{name}/{data.dtype} {len(times)} {min(times)} ns/op")
 
 
 if __name__ == "__main__":

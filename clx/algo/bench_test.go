@@ -3,7 +3,6 @@ package algo_test
 import (
 	"flag"
 	"reflect"
-	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 
 var benchLength = flag.Int("n", 1<<22, "the `number` of elements in benchmarks")
 
-// measure times f until the device is done, as the programs of benchmarks/peers do, and reports the median. Before
+// measure times f until the device is done, as the programs of benchmarks/peers do, and reports the least time. Before
 // each call dst is made a copy of src, which is random.
 func measure[T algo.Number](b *testing.B, f func(q *clx.Queue, dst, src *clx.Buffer[T]) error) {
 	b.Run(reflect.TypeFor[T]().Name(), func(b *testing.B) {
@@ -31,12 +30,11 @@ func measure[T algo.Number](b *testing.B, f func(q *clx.Queue, dst, src *clx.Buf
 			return elapsed
 		}
 		once() // builds the kernels
-		var times []time.Duration
+		least := time.Hour
 		for b.Loop() {
-			times = append(times, once())
+			least = min(least, once())
 		}
-		slices.Sort(times)
-		b.ReportMetric(float64(times[len(times)/2]), "ns/op")
+		b.ReportMetric(float64(least), "ns/op")
 	})
 }
 

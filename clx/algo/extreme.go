@@ -44,6 +44,8 @@ func rankCode(t ctype) string {
 
 var rankFile = kernelFile("rank.cl")
 
+func least(t ctype) operator { return operator{typ: t, expr: "b < a ? b : a"} }
+
 // endLeast ends the call with the combination of expr, which is in terms of the bits x of an element.
 func (c *call) endLeast(src array, flip uint64, expr string, op operator, opts []clx.Option) ([]byte, error) {
 	if src.n == 0 {
@@ -57,8 +59,7 @@ func (c *call) endLeast(src array, flip uint64, expr string, op operator, opts [
 
 func extreme[T Number](c *call, src *clx.Buffer[T], flip uint64, opts []clx.Option) (T, error) {
 	t := ctypeOf[T]()
-	least := operator{typ: unsigned(t.size), expr: "b < a ? b : a"}
-	raw, err := c.endLeast(useNumbers(c, "src", src, clx.ReadOnly), flip, "algo_rank(x, flip)", least, opts)
+	raw, err := c.endLeast(useNumbers(c, "src", src, clx.ReadOnly), flip, "algo_rank(x, flip)", least(unsigned(t.size)), opts)
 
 	// Undo algo_rank. Rank 0 of a float comes out as a NaN.
 	var word [8]byte
@@ -73,8 +74,13 @@ func extreme[T Number](c *call, src *clx.Buffer[T], flip uint64, opts []clx.Opti
 }
 
 func extremeIndex[T Number](c *call, src *clx.Buffer[T], flip uint64, opts []clx.Option) (int, error) {
+	a := useNumbers(c, "src", src, clx.ReadOnly)
+	if a.typ.size <= 4 && uint64(a.n) <= 1<<32 { // rank and index fit one number, which is several times faster
+		index, err := decode[uint32](c.endLeast(a, flip, "(ulong)algo_rank(x, flip) << 32 | i", least(ulongType), opts))
+		return int(index), err
+	}
 	first := operator{typ: ctype{name: "ulong2", size: 16}, expr: "b.x < a.x || (b.x == a.x && b.y < a.y) ? b : a"}
-	raw, err := c.endLeast(useNumbers(c, "src", src, clx.ReadOnly), flip, "(ulong2)((ulong)algo_rank(x, flip), (ulong)i)", first, opts)
+	raw, err := c.endLeast(a, flip, "(ulong2)((ulong)algo_rank(x, flip), (ulong)i)", first, opts)
 	index, err := decode[int64](raw[8:], err)
 	return int(index), err
 }

@@ -29,9 +29,9 @@ func dots[T algo.Number](r rig) {
 }
 
 func TestExtremes(t *testing.T) {
-	onBoth(t, 2, of[float32](extremes[float32]), of[int8](extremes[int8]),
+	onBoth(t, 2, of[float32](extremes[float32]), of[int64](extremes[int64]),
 		of[uint8](extremes[uint8]), of[int16](extremes[int16]), of[uint16](extremes[uint16]), of[int32](extremes[int32]),
-		of[uint32](extremes[uint32]), of[int64](extremes[int64]), of[uint64](extremes[uint64]), of[float64](extremes[float64]))
+		of[uint32](extremes[uint32]), of[int8](extremes[int8]), of[uint64](extremes[uint64]), of[float64](extremes[float64]))
 }
 
 func extremes[T algo.Number](r rig) {

@@ -70,7 +70,8 @@ KERNEL scan(global OUT *dst, global const ACC *totals, uint exclusive, ulong n, 
 	ulong i = begin;
 #ifdef ADDS8
 	// Eight sums in three additions, none of which waits for the carry. Clover's compiler aborts on vload8.
-	for (const ACC z = 0; begin % 8 == 0 && i + 8 <= end; i += 8) {
+	// With a constant for z, LLVM shifts with vpexpand, which on AMD's processors chains each round to the last.
+	for (const ACC z = identity; begin % 8 == 0 && i + 8 <= end; i += 8) {
 		ADDS8 v = *(global const ADDS8 *)(in0 + i);
 		v += (ADDS8)(z, v.s012, v.s3456);
 		v += (ADDS8)(z, z, v.s01, v.s2345);
