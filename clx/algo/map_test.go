@@ -11,7 +11,7 @@ import (
 )
 
 func TestMap(t *testing.T) {
-	onBoth(t, 2, of[float32](mapping[float32]), of[uint8](mapping[uint8]),
+	onBoth(t, 1, of[float32](mapping[float32]), of[uint8](mapping[uint8]),
 		of[int8](mapping[int8]), of[int16](mapping[int16]), of[uint16](mapping[uint16]), of[int32](mapping[int32]),
 		of[uint32](mapping[uint32]), of[int64](mapping[int64]), of[uint64](mapping[uint64]), of[float64](mapping[float64]))
 }
