@@ -18,10 +18,15 @@ func TestBuildDescribesKernels(t *testing.T) {
 	inFolder(t, "inc dir/size.h", "#define SIZE (WIDTH * ON)\n", "k.cl", `#include <size.h>
 #warning "mind this"
 kernel __attribute__((reqd_work_group_size(SIZE, 1, 1))) void fixed(global int *v) { v[0] = 1; }
-`+addSource, "-empty.cl", "")
-	o := clxHere(t, "build", "k.cl", "-DWIDTH=2", "-D", "ON", "-Iinc dir", "-flag", "-DUNUSED", "-device", d.Name(), "--", "-empty.cl")
-	o.want(t, 0, "k.cl on "+d.Name(), "\n  add(", "groups of up to", "\n  fixed(", "groups of exactly 2x1x1; local memory 0 bytes", "no kernels")
-	wantWords(t, o.stderr, "k.cl:2:2: warning: ")
+`+addSource, "-dash.cl", addSource)
+	o := clxHere(t, "build", "k.cl", "-DWIDTH=2", "-D", "ON", "-Iinc dir", "-flag", "-DUNUSED", "-device", d.Name(), "--", "-dash.cl")
+	o.want(t, 0, "k.cl on "+d.Name(), "\n  add(", "groups of up to", "\n  fixed(", "groups of exactly 2x1x1; local memory 0 bytes", "-dash.cl on ")
+	program, err := clxtest.Context(t).Build("#warning\n"+addSource, nil)
+	check(t, err)
+	defer program.Release()
+	if kept, _ := program.Diagnostics(); len(kept) > 0 { // Rusticl drops the log of a build that succeeds
+		wantWords(t, o.stderr, "k.cl:2:2: warning: ")
+	}
 	if namesTypes(t) {
 		wantWords(t, o.stdout, "add(global int* v, int n)")
 	}

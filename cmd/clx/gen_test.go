@@ -151,6 +151,12 @@ func TestGenRefusesWrongStructs(t *testing.T) {
 	}
 }
 
+func TestGenFindsAFloatInGoPadding(t *testing.T) {
+	inPackage(t, "p.go", "package p\ntype Pair struct{ A float32; C int64 }",
+		"k.cl", "typedef struct { float a, b; long c; } pair; kernel void k(global pair *p) {}")
+	clxHere(t, "gen", "-type", "pair=Pair", "k.cl").want(t, 1, "pair has a member within bytes 4 to 7")
+}
+
 func TestGenFindsMembersAndTypes(t *testing.T) {
 	inPackage(t, "p.go", `package p
 import "example.invalid/absent"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/opencl/opencl/clx"
 	"github.com/opencl/opencl/clx/info"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestInfoMarksTheDefault(t *testing.T) {
@@ -26,6 +27,7 @@ func TestInfoMarksTheDefault(t *testing.T) {
 
 func TestInfoHasEveryQuery(t *testing.T) {
 	d := defaultDevice(t)
+	testenv.ProvokesErrors(t) // with queries that are newer than the device
 	text := clxHere(t, "info", "-all").want(t, 0).stdout
 	var doc struct{ Platforms []jsonPlatform }
 	check(t, json.Unmarshal([]byte(clxHere(t, "info", "-json").want(t, 0).stdout), &doc))

@@ -52,20 +52,25 @@ func (g *generator) ask(queries []probe.Query) ([]probe.Answer, error) {
 	})
 }
 
-// fillLimit is the constant memory that every full-profile device has.
-const fillLimit = 64 << 10
+// fillLimit is half of the constant memory that every full-profile device has.
+const fillLimit = 32 << 10
 
-// filled returns the bytes of a constant whose members are all 1, which leaves only its padding zero throughout.
-// It returns nil for a type that cannot be such a constant.
-func (g *generator) filled(t *cType) ([]byte, error) {
+// telltales are the bytes in which 85 and 86 differ: as integers, halves, floats and doubles.
+var telltales = [][2]byte{{85, 86}, {0x50, 0x60}, {0xaa, 0xac}, {0x40, 0x80}}
+
+// occupied marks a byte of each number in a type, by reading back one constant whose members are all 85 and one
+// whose members are all 86. Padding can hold anything, but hardly that difference. The result is nil for a type
+// that cannot be such a constant.
+func (g *generator) occupied(t *cType) ([]bool, error) {
 	if t.Size > fillLimit {
 		return nil, nil
 	}
 	program, err := g.build(fmt.Sprintf(`
-__constant %s clx_filled = {%s};
+__constant %s clx_first = {%s}, clx_second = {%s};
 __kernel void clx_fill(__global uchar *clx_out) {
-	clx_out[get_global_id(0)] = ((__constant volatile uchar *)&clx_filled)[get_global_id(0)];
-}`, t.name, strings.Repeat("1,", t.Size)))
+	clx_out[2 * get_global_id(0)] = ((__constant volatile uchar *)&clx_first)[get_global_id(0)];
+	clx_out[2 * get_global_id(0) + 1] = ((__constant volatile uchar *)&clx_second)[get_global_id(0)];
+}`, t.name, strings.Repeat("85,", t.Size), strings.Repeat("86,", t.Size)))
 	if _, refused := errors.AsType[*clx.BuildError](err); refused {
 		return nil, nil
 	} else if err != nil {
@@ -75,12 +80,20 @@ __kernel void clx_fill(__global uchar *clx_out) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := clx.NewBuffer[byte](g.context, t.Size, nil)
+	out, err := clx.NewBuffer[byte](g.context, 2*t.Size, nil)
 	if err != nil {
 		return nil, err
 	}
 	if err := g.context.Queue().Run(k, clx.Global(t.Size), clx.Args{out}); err != nil {
 		return nil, err
 	}
-	return out.ReadAll(g.context.Queue())
+	pairs, err := out.ReadAll(g.context.Queue())
+	if err != nil {
+		return nil, err
+	}
+	var marks []bool
+	for pair := range slices.Chunk(pairs, 2) {
+		marks = append(marks, slices.Contains(telltales, [2]byte(pair)))
+	}
+	return marks, nil
 }

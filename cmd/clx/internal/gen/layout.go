@@ -237,12 +237,12 @@ func (g *generator) checkGaps(l *layout) error {
 	if len(l.gaps) == 0 || l.odd {
 		return nil
 	}
-	filled, err := g.filled(l.c)
-	if filled == nil {
+	occupied, err := g.occupied(l.c)
+	if occupied == nil {
 		return err
 	}
 	for _, gap := range l.gaps {
-		if slices.Max(filled[gap.from:gap.to]) != 0 {
+		if slices.Contains(occupied[gap.from:gap.to], true) {
 			return pair{layout: l}.errorf("%s has a member within bytes %d to %d, for which there is no field after %s%s",
 				l.C, gap.from, gap.to-1, l.Go, gap.after)
 		}

@@ -20,15 +20,15 @@ kernel void aliases(global float4 *out, float3 v, real r, pair p, enum direction
 	out[0] = (float4)(v.z * r, p.y * SCALE, TWICE(d) * tmp[0], m);
 }
 
-kernel void structs(global struct body *bodies, struct body b, grid g)
+kernel void structs(global struct body *bodies, struct body b, constant grid *g)
 {
-	b.pos.z += g.cells[2].high + g.m[1][0];
+	b.pos.z += g->cells[2].high + g->m[1][0];
 	bodies[1] = b;
 }
 
 kernel void large(global int *out, table t) { out[0] = t.values[299]; }
 
-kernel void untyped(global void *bytes, global volatile half *h) { *(global uchar *)bytes = vload_half(0, (global half *)h); }
+kernel void untyped(global void *bytes, global volatile half *h) { *(global uchar *)bytes = *(global volatile ushort *)h >> 8; }
 
 #ifdef BREAK_SOURCE
 constant int broken = undeclared;

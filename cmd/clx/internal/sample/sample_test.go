@@ -62,7 +62,7 @@ func TestParameters(t *testing.T) {
 
 	bodies, grid := bufferOf(t, c, Body{}, Body{}), Grid{M: [4]float32{2: 0.25}}
 	grid.Cells[2].High = 10
-	check(t, k.Structs(q, one, bodies, Body{Tag: -2, StepID: 1 << 40, Weight: 4, Pos: abi.Float3{1, 2, 3}}, grid))
+	check(t, k.Structs(q, one, bodies, Body{Tag: -2, StepID: 1 << 40, Weight: 4, Pos: abi.Float3{1, 2, 3}}, bufferOf(t, c, grid)))
 	got, err := bodies.ReadAll(q)
 	check(t, err)
 	if b := got[1]; b.Tag != -2 || b.StepID != 1<<40 || b.Weight != 4 || [3]float32(b.Pos[:3]) != [3]float32{1, 2, 13.25} {
@@ -75,7 +75,7 @@ func TestParameters(t *testing.T) {
 
 	bytes := bufferOf[byte](t, c, 0)
 	check(t, k.Untyped(q, one, bytes, bufferOf(t, c, abi.Half(0x4500))))
-	want(t, bytes, 5)
+	want(t, bytes, 0x45)
 }
 
 func TestNames(t *testing.T) {
@@ -144,14 +144,14 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 	c := clxtest.Context(t)
 	k, q := owned(LoadKernels(c, nil))(t), c.Queue()
 	floats, vector := bufferOf[float32](t, c, 0, 0), bufferOf(t, c, abi.Float4{})
-	bodies, ints := bufferOf(t, c, Body{}, Body{}), bufferOf[int32](t, c, 0)
+	bodies, grids, ints := bufferOf(t, c, Body{}, Body{}), bufferOf(t, c, Grid{}), bufferOf[int32](t, c, 0)
 	n := int32(1000) // Go boxes small numbers without allocating
 	for name, launch := range map[string]func() error{
 		"scalar": func() error { return k.Saxpy(q, one, floats, floats, float32(n)) },
 		"vectors": func() error {
 			return k.Aliases(q, one, vector, abi.Float3{float32(n)}, 1, abi.Uint2{}, n, floats, clx.Local[float32](n), Metres(n))
 		},
-		"structs": func() error { return k.Structs(q, one, bodies, Body{StepID: int64(n)}, Grid{}) },
+		"structs": func() error { return k.Structs(q, one, bodies, Body{StepID: int64(n)}, grids) },
 		"large":   func() error { return k.Large(q, one, ints, Table{[300]int32{n}}) },
 	} {
 		if allocs := testing.AllocsPerRun(20, func() { n++; check(t, launch()) }); allocs != 0 {
