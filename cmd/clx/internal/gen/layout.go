@@ -136,7 +136,7 @@ func (g *generator) matchLevel(pairs []pair) (next []pair, err error) {
 // query asks about the piece of a type at a path, which starts with a member or, for an array, with [0].
 func query(cType, path string) probe.Query {
 	for ; strings.HasPrefix(path, "[0]"); path = path[len("[0]"):] {
-		cType = fmt.Sprintf("__typeof__((*(%s *)0)[0])", cType)
+		cType = fmt.Sprintf("__typeof__((*(__typeof__(%s) *)0)[0])", cType)
 	}
 	return probe.Query{Type: cType, Field: strings.TrimPrefix(path, ".")}
 }

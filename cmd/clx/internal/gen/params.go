@@ -32,13 +32,18 @@ func isImage(p clx.Param) bool {
 	return p.Access != abi.CL_KERNEL_ARG_ACCESS_NONE && !isPipe(p) && !isPointer(p)
 }
 
-func elemName(p clx.Param) string { return strings.TrimSpace(strings.TrimSuffix(p.Type, "*")) }
+// elemName returns the type of p's value, or of what it points to.
+func elemName(p clx.Param) string {
+	name := arrayQualifiers.ReplaceAllString(strings.TrimSuffix(p.Type, "*"), "")
+	return strings.TrimSpace(strings.ReplaceAll(name, " [", "["))
+}
 
 var (
 	// named matches a type that is named, not spelled out like "unsigned int" or a vector's definition.
-	named      = regexp.MustCompile(`^((struct|union|enum) )?[^ (\[]+$`)
-	atomicType = regexp.MustCompile(`^atomic_(u?int|u?long|float|double)$`)
-	lanes      = regexp.MustCompile(`\d+$`)
+	named           = regexp.MustCompile(`^((struct|union|enum) )?[^ (\[]+$`)
+	atomicType      = regexp.MustCompile(`^atomic_(u?int|u?long|float|double)$`)
+	arrayQualifiers = regexp.MustCompile(`^((const|volatile|__global|__constant|__local) )+`) // drivers strip those of other types
+	lanes           = regexp.MustCompile(`\d+$`)
 )
 
 // learnTypes asks the compiler about the type of every parameter.
@@ -127,7 +132,7 @@ func builtinGoType(a probe.Answer) string {
 type kernel struct {
 	Name, Method, Signature string
 	Params                  []param
-	UsesArena bool // for a value that is too large to box
+	UsesArena               bool // for a value that is too large to box
 }
 
 type param struct {
@@ -154,7 +159,7 @@ func (g *generator) describe(built []*clx.Kernel) ([]kernel, error) {
 				return nil, fmt.Errorf("kernel %s, parameter %s: %w", k.Name(), p.Name, err)
 			}
 			arg := goNames[j]
-			if t := g.types[p.Type]; t != nil && t.Size > largestBoxed && !isPipe(p) {
+			if t := g.types[elemName(p)]; t != nil && t.Size > largestBoxed && !isPipe(p) && !isPointer(p) {
 				kernels[i].UsesArena = true
 				arg = fmt.Sprintf("clx.Raw(unsafe.Slice((*byte)(unsafe.Pointer(abi.Copy(arena, unsafe.Slice(&%s, 1)))), unsafe.Sizeof(%[1]s)))", arg)
 			}
@@ -197,7 +202,7 @@ func (g *generator) declaration(p clx.Param) string {
 		return p.String()
 	}
 	if !isImage(p) {
-		p.Type = g.types[p.Type].name
+		p.Type = g.types[elemName(p)].name
 	}
 	p.Qualifiers &= abi.CL_KERNEL_ARG_TYPE_PIPE
 	return p.String()
