@@ -170,11 +170,12 @@ RECORD(record);
 struct hidden;
 struct skipped { int x; };
 typedef float row[2];
-kernel void k(global struct record_s *r, global struct hidden *h, local struct skipped *s, global row *rows, global const float (*m)[2]) { uint userid; }
+kernel void k(global struct record_s *r, global struct hidden *h, local struct skipped *s, global row *rows, global const float (*m)[2], global struct { int a; } *u) { uint userid; }
 `)
 	testenv.ProvokesErrors(t)
 	clxHere(t, "gen", "-type", "struct record_s=Record", "-type", "skipped=byte", "-type", "row=Row", "-type", "float[2]=Row", "k.cl").want(t, 0)
-	wantWords(t, readFile(t, "k_cl.go"), "r *clx.Buffer[Record], h *clx.Buffer[byte], s clx.Local[byte], rows *clx.Buffer[Row], m *clx.Buffer[Row], ")
+	wantWords(t, readFile(t, "k_cl.go"), "r *clx.Buffer[Record], h *clx.Buffer[byte], s clx.Local[byte], rows *clx.Buffer[Row], m *clx.Buffer[Row], ",
+		"global const float[2]* m, global struct {...}* u)")
 	wantWords(t, embedded(t, "k_cl.go"), "offsetof(struct record_s, UserId) == 0", "offsetof(struct record_s, type) == 6")
 }
 

@@ -193,12 +193,12 @@ func (g *generator) paramType(p clx.Param) (string, error) {
 	return "*clx.Buffer[" + t.goType + "]", nil
 }
 
-var place = regexp.MustCompile(` at .*:\d+:\d+\)`)
+var unnamed = regexp.MustCompile(`\((unnamed|anonymous) .*\)`)
 
 // declaration returns p in OpenCL C, without what drivers report each in its own way.
 func (g *generator) declaration(p clx.Param) string {
 	if isPointer(p) {
-		p.Type, p.Access = place.ReplaceAllString(g.types[elemName(p)].name, ")")+"*", abi.CL_KERNEL_ARG_ACCESS_NONE
+		p.Type, p.Access = unnamed.ReplaceAllString(g.types[elemName(p)].name, "{...}")+"*", abi.CL_KERNEL_ARG_ACCESS_NONE
 		return p.String()
 	}
 	if !isImage(p) {
