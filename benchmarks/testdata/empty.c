@@ -84,10 +84,16 @@ int clSetEventCallback(word event, int status, void (*callback)(word, int, void 
 	return 0;
 }
 
+int clEnqueueNDRangeKernel(word a, word b, word c, word d, word e, word f, word g, word h, word *event)
+{
+	if (event)
+		*event = 1;
+	return 0;
+}
+
 #define EMPTY(name) int name(void) { return 0; }
 EMPTY(clBuildProgram)
 EMPTY(clSetKernelArg)
-EMPTY(clEnqueueNDRangeKernel)
 EMPTY(clEnqueueWriteBuffer)
 EMPTY(clEnqueueReadBuffer)
 EMPTY(clEnqueueMarkerWithWaitList)
