@@ -82,6 +82,7 @@ func (r *rig) clxArm() arm {
 			return err
 		},
 		launch: func(n int) (err error) {
+			q, k, x, y := q, k, x, y
 			for i := 0; i < n && err == nil; i++ {
 				x, y = y, x
 				err = q.Run(k, clx.Global(1), clx.Args{y, x, float32(i), uint32(i)})

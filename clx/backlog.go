@@ -166,7 +166,8 @@ func (c *command) execute(cause *failure) (err error) {
 		err = cause.inherit(c.op)
 	} else {
 		if c.mode&exclusive != 0 {
-			s.awaitDirect()
+			passThrough(&s.direct)
+			s.awaitLaunches()
 		}
 		if err = c.run(c.held.call); err != nil {
 			err = asFailure(c.op, err)

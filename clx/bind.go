@@ -26,62 +26,85 @@ type slot struct {
 
 // entries are the functions that kernels call through frames. Every library with a platform has them, but for
 // setSVM, which every library with SVM has.
-var entries = sync.OnceValue(func() (e struct{ setArg, setSVM, launch uintptr }) {
+type entries struct{ setArg, setSVM, launch uintptr }
+
+var lookUpEntries = sync.OnceValue(func() entries {
 	setArg, _ := loader.Lookup("clSetKernelArg")
-	launch, _ := loader.Lookup("clEnqueueNDRangeKernel")
 	setSVM, _ := loader.Lookup("clSetKernelArgSVMPointer")
-	e.setArg, e.setSVM, e.launch = uintptr(setArg), uintptr(setSVM), uintptr(launch)
-	return e
+	launch, _ := loader.Lookup("clEnqueueNDRangeKernel")
+	return entries{uintptr(setArg), uintptr(setSVM), uintptr(launch)}
 })
 
-// bind stores args from index first on, and prepares a frame for each that has changed. An argument's type is
-// checked only when it differs from the last one's. Objects are compared, not handles, which drivers reuse.
+// bind stores args from index first on, prepares a frame for each that has changed, and keeps their objects. An
+// argument's type is checked only when it differs from the last one's. Objects are compared, not handles, which
+// drivers reuse.
 func (k *Kernel) bind(first int, args []any) error {
-	slots := k.slots[first:][:len(args)]
-	for j, arg := range args {
-		s, p := &slots[j], dataOf(arg)
-		if typeOf(arg) != s.typ || !s.set {
-			made, err := k.params[first+j].planFor(reflect.TypeOf(arg))
+	for j := 0; ; j++ {
+		if j += k.bindCommon(first+j, args[j:]); j == len(args) {
+			return nil
+		}
+		i, arg := first+j, args[j]
+		if s := &k.slots[i]; typeOf(arg) != s.typ || !s.set {
+			made, err := k.params[i].planFor(reflect.TypeOf(arg))
 			if err != nil {
-				return k.argError(first+j, err)
+				return k.argError(i, err)
 			}
 			made.typ = typeOf(arg)
 			*s = slot{plan: made}
 		}
-		var word uint64
-		switch s.read {
-		case read4:
-			word = uint64(*(*uint32)(p))
-		case read8:
-			word = *(*uint64)(p)
-		case readMemory:
-			if p != nil && s.class == pointerClass && *(**memory)(p) != nil {
-				if m := *(**memory)(p); m != s.mem {
-					s.mem, s.ref, s.word = m, &m.ref, uint64(m.o.handle)
-					k.stage(first + j)
-				}
-				continue
-			}
-			fallthrough
-		default:
-			if err := k.bindRare(first+j, p); err != nil {
-				return k.argError(first+j, err)
-			}
-			continue
+		if err := k.bindAny(i, dataOf(arg)); err != nil {
+			return k.argError(i, err)
 		}
-		if word != s.word || !s.set {
-			s.word = word
-			k.stage(first + j)
+		if err := k.keepArgs(i, i+1); err != nil {
+			return err
 		}
 	}
-	return nil
 }
 
-// bindRare is bind for everything but buffers and values of 4 and 8 bytes. p is the argument's dataOf.
-func (k *Kernel) bindRare(i int, p unsafe.Pointer) error {
+// bindCommon is bind for what a loop of launches passes: a value of 4 or 8 bytes, or a usable buffer that the
+// kernel keeps already, of the same type as last time. It returns how many of args were such. It calls nothing,
+// so that its variables stay in registers.
+func (k *Kernel) bindCommon(first int, args []any) int {
+	slots, frames := k.slots[first:][:len(args)], k.frames[first:][:len(args)]
+	for j := range args {
+		s, p := &slots[j], dataOf(args[j])
+		if typeOf(args[j]) != s.typ || !s.set {
+			return j
+		}
+		var word uint64
+		switch {
+		case s.read == read4:
+			word = uint64(*(*uint32)(p))
+		case s.read == read8:
+			word = *(*uint64)(p)
+		case s.read == readMemory && s.class == pointerClass && p != nil:
+			m := *(**memory)(p)
+			if m == nil || !k.s.keeps(m.o) || m.root.maps.writers.Load() != 0 {
+				return j
+			}
+			if m != s.mem {
+				s.mem, s.ref, s.word, frames[j].Fn = m, &m.ref, uint64(m.o.handle), k.entries.setArg
+			}
+			continue
+		default:
+			return j
+		}
+		if word != s.word {
+			s.word, frames[j].Fn = word, k.entries.setArg
+		}
+	}
+	return len(args)
+}
+
+// bindAny stores one argument that has its plan. p is its dataOf.
+func (k *Kernel) bindAny(i int, p unsafe.Pointer) error {
 	s, param := &k.slots[i], &k.params[i]
 	word, r, value := uint64(0), (*ref)(nil), []byte(nil)
 	switch s.read {
+	case read4:
+		word = uint64(*(*uint32)(p))
+	case read8:
+		word = *(*uint64)(p)
 	case readBytes:
 		value = unsafe.Slice((*byte)(p), s.size)
 	case readRaw:
@@ -148,12 +171,12 @@ func (k *Kernel) stage(i int) {
 		size, value = uintptr(s.word), 0
 	case readSVM, readSVMOffset:
 		s.set = true
-		f.Fn, f.N = entries().setSVM, 3
+		f.Fn, f.N = k.entries.setSVM, 3
 		f.Args[0], f.Args[1], f.Args[2] = k.s.handle, uintptr(i), uintptr(s.word)
 		return
 	}
 	s.set = true
-	f.Fn, f.N = entries().setArg, 4
+	f.Fn, f.N = k.entries.setArg, 4
 	f.Args[0], f.Args[1], f.Args[2], f.Args[3] = k.s.handle, uintptr(i), size, value
 }
 
@@ -162,38 +185,29 @@ func (k *Kernel) unset(from, to int) {
 	clear(k.frames[from:to])
 }
 
-// useArgs checks that the arguments from one index to another are set, and starts a use of their objects.
-// The caller ends those with doneWith.
-func (k *Kernel) useArgs(from, to int) error {
+// keepArgs checks that the arguments from one index to another are set and usable, and keeps their objects.
+func (k *Kernel) keepArgs(from, to int) error {
 	slots := k.slots[from:to]
 	for i := range slots {
+		s := &slots[i]
 		var err error
-		switch s := &slots[i]; {
+		switch r := s.ref; {
 		case !s.set:
 			err = refuse(abi.CL_INVALID_KERNEL_ARGS, "it is not set")
-		case s.ref == nil:
+		case r == nil:
 			continue
-		case s.ref.ctx != k.r.ctx:
-			err = s.ref.o.kind.errForeign()
+		case r.ctx != k.r.ctx:
+			err = r.o.kind.errForeign()
 		case s.mem != nil && s.mem.root.maps.writers.Load() != 0 && s.mem.isMapped():
 			err = errMapped
-		case s.ref.o.Use():
+		case k.s.keep(r.o):
 			continue
 		default:
-			err = s.ref.o.kind.errReleased()
+			err = r.o.kind.errReleased()
 		}
-		doneWith(slots[:i])
 		return k.argError(from+i, err)
 	}
 	return nil
-}
-
-func doneWith(slots []slot) {
-	for i := range slots {
-		if r := slots[i].ref; r != nil {
-			r.o.done()
-		}
-	}
 }
 
 // send runs the frames from one index to another in one crossing into C.

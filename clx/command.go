@@ -15,7 +15,7 @@ const (
 	blocking  mode = 1 << iota // the caller waits for the driver call
 	readsBack                  // the caller is about to look at results, so it must hear of earlier failures
 	evented                    // it has an event, with or without Record
-	eventless                  // the driver call gives no event
+	eventless                  // the driver call enqueues nothing, and gives no event
 	private                    // only a timeline wants its event
 	afterAll                   // it follows all earlier commands, also out of order
 	marks                      // afterAll, if it has no wait list
@@ -121,11 +121,6 @@ func (c *command) hold(o *object) {
 	c.uses = append(c.uses, o)
 }
 
-// need refuses the command unless calls of that version reach the device.
-func (c *command) need(version abi.Version) bool {
-	return c.err == nil && c.check(c.q.device.need(version, c.op))
-}
-
 // blocks returns the blocking flag of a transfer or a map.
 func (c *command) blocks() abi.Bool {
 	if c.mode&blocking != 0 {
@@ -216,6 +211,9 @@ func (c *command) run(call func(*command) error) error {
 	err := call(c)
 	if isOutOfMemory(err) && c.mode&(exclusive|eventless) == 0 && reclaim() {
 		err = call(c)
+	}
+	if c.mode&eventless == 0 {
+		c.q.s.noteWork()
 	}
 	return err
 }

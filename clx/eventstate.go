@@ -314,7 +314,11 @@ func (e *event) settle() error {
 		return nil
 	}
 	err := loader.WaitForEvents(1, (*abi.Event)(&e.handle)) // which flushes
-	// Drivers differ in which of the two calls tells of a failure.
+	if err == nil && e.queue != nil {
+		e.end(nil)
+		return nil
+	}
+	// The query knows the cause. For others' user events, drivers differ in which call tells of a failure at all.
 	switch status, queryErr := executionStatus(h); {
 	case queryErr != nil:
 	case status < 0:

@@ -76,12 +76,12 @@ func (f *family) drain() {
 	f.eachQueue(func(q *queue) { _ = loader.Finish(q.id()) }) // a queue that fails runs nothing more
 }
 
-// eachQueue calls do for each queue that may have work in flight, keeping its handle valid meanwhile.
+// eachQueue calls do for each queue that may have work in the driver, keeping its handle valid meanwhile.
 func (f *family) eachQueue(do func(*queue)) {
 	var queues []*queue
 	f.mu.Lock()
 	for q := range f.queues {
-		if loader.RetainCommandQueue(q.id()) == nil {
+		if !q.knownIdle() && loader.RetainCommandQueue(q.id()) == nil {
 			queues = append(queues, q)
 		}
 	}

@@ -106,7 +106,11 @@ func importInto[T any, H ~uintptr, K ~uint32](c *Context, k *kind, h H, get getI
 // caller's reference stays its own. A handle that has a Queue is an error, since each would hold commands back
 // without the other's knowledge.
 func (c *Context) ImportQueue(h abi.CommandQueue) (*Queue, error) {
-	return importQueue(c, queueKind, h, c.ownQueue)
+	q, err := importQueue(c, queueKind, h, c.ownQueue)
+	if err == nil {
+		q.s.lent.Store(true)
+	}
+	return q, err
 }
 
 // ImportDeviceQueue is ImportQueue for an on-device queue.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/internal/ccall"
@@ -21,6 +22,7 @@ type Kernel struct {
 	name    string
 	runOp   string
 	params  []param
+	entries entries
 
 	ownLocal uint64 // see Program.ownLocal
 
@@ -36,6 +38,8 @@ type kernel struct {
 	object
 	mu   sync.Mutex // covers setting arguments and launching, and serves as a use
 	exec execInfo   // guarded by mu
+	kept []*object  // guarded by mu
+	gone atomic.Bool
 }
 
 // NewKernel makes a kernel from the function of that name (clCreateKernel).
@@ -78,10 +82,12 @@ func (p *Program) ownKernel(h abi.Kernel, name string) (*Kernel, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.releaseHandle()
+		s.gone.Store(true)
+		s.dropKept()
 		s.exec.done()
 		s.exec = execInfo{}
 	}
-	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params, ownLocal: ownLocal}
+	k := &Kernel{s: s, program: p, name: name, runOp: "run " + name, params: params, entries: lookUpEntries(), ownLocal: ownLocal}
 	k.slots, k.frames = make([]slot, len(params)), make([]ccall.Frame, len(params)+1)
 	k.needsChecks = ownLocal > 0 || slices.ContainsFunc(params, func(p param) bool { return p.takes == localClass })
 	k.r.own(p.r.ctx, &s.object)
@@ -101,6 +107,9 @@ func (k *Kernel) lock() error {
 		return kernelKind.errNil()
 	}
 	k.s.mu.Lock()
+	if len(k.s.kept) > len(k.params)+spareKept {
+		k.s.dropKept()
+	}
 	if k.s.Released() {
 		k.s.mu.Unlock()
 		return kernelKind.errReleased()
@@ -128,11 +137,7 @@ func (k *Kernel) setArgs(first int, args []any) error {
 	end := first + len(args)
 	err := k.bind(first, args)
 	if err == nil {
-		err = k.useArgs(first, end)
-	}
-	if err == nil {
 		err = k.send(first, end)
-		doneWith(k.slots[first:end])
 	}
 	if err != nil {
 		k.unset(first, end)

@@ -48,6 +48,8 @@ type object struct {
 	family *family // nil for a context or a device
 	parent *object // used for as long as this one exists, if not nil
 
+	keepers atomic.Pointer[[]*kernel] // the kernels that may keep a use of it; never changed in place
+
 	onRelease func() // runs at Release, if not nil
 	free      func() // runs after the last use, if not nil, and must call releaseHandle
 
@@ -76,14 +78,17 @@ func (o *object) release() {
 
 // releaseInUse is release for a caller that has a use. It reports whether this call released the object.
 func (o *object) releaseInUse() bool {
-	first := o.Release()
-	if first && o.record != nil {
+	if !o.Release() {
+		return false
+	}
+	o.takeBack()
+	if o.record != nil {
 		o.record.End(o.forgotten.Load())
 	}
-	if first && o.onRelease != nil {
+	if o.onRelease != nil {
 		o.onRelease()
 	}
-	return first
+	return true
 }
 
 func (o *object) destroy() {

@@ -30,13 +30,18 @@ type queue struct {
 	api                   abi.Version
 	outOfOrder, profiling bool
 
-	// direct is read-locked by each command that goes straight to the driver, in place of a use. Whoever needs
+	// direct is read-locked by each command that goes straight to the driver, plain launches aside. Whoever needs
 	// those to have returned passes through the write lock.
 	direct sync.RWMutex
 
 	backlog  backlog
 	failures failures
 	watched  atomic.Int32 // events that the watcher has
+
+	// idle is settled when the driver is known to have no work from this queue, and 0 when it may have some.
+	// Each clFinish under way writes a number of its own, which work enqueued meanwhile wipes out.
+	idle, finishes atomic.Uint64
+	lent           atomic.Bool // others can enqueue through the handle, so it is never known to be idle
 }
 
 // NewQueue makes a queue (clCreateCommandQueueWithProperties, or clCreateCommandQueue before OpenCL 2.0).
@@ -83,8 +88,9 @@ func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueP
 		profiling:  bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
 	}
 	s.handle, s.kind = uintptr(h), queueKind
+	s.idle.Store(settled)
 	s.free = func() {
-		s.awaitDirect()
+		passThrough(&s.direct)
 		_ = s.finish() // a queue that fails runs nothing more
 		f.mu.Lock()
 		delete(f.queues, s)
@@ -103,7 +109,7 @@ func (s *queue) id() abi.CommandQueue { return abi.CommandQueue(s.handle) }
 
 // enter reports whether a command can go straight to the driver. If so, the caller then calls leave.
 func (s *queue) enter() bool {
-	// The first test spares a wait behind awaitDirect; the second one decides.
+	// The first test spares a wait behind the write lock; the second one decides.
 	if s.backlog.size.Load() != 0 || s.Released() {
 		return false
 	}
@@ -117,15 +123,25 @@ func (s *queue) enter() bool {
 
 func (s *queue) leave() { s.direct.RUnlock() }
 
-// awaitDirect returns once the commands that have entered have left.
-func (s *queue) awaitDirect() {
-	s.direct.Lock()
-	defer s.direct.Unlock()
+const settled = 1
+
+// noteWork follows each driver call that enqueues, before the command's uses end.
+func (s *queue) noteWork() {
+	if s.idle.Load() != 0 {
+		s.idle.Store(0)
+	}
 }
+
+func (s *queue) knownIdle() bool { return s.idle.Load() == settled && !s.lent.Load() }
 
 // finish waits for the driver, and lets go of what the finished commands held.
 func (s *queue) finish() error {
+	ticket := settled + s.finishes.Add(1)
+	s.idle.Store(ticket)
 	err := loader.Finish(s.id())
+	if err == nil {
+		s.idle.CompareAndSwap(ticket, settled)
+	}
 	if s.watched.Load() != 0 {
 		watcher.pollQueue(s)
 	}
@@ -166,7 +182,13 @@ func (q *Queue) Device() *Device { return orZero(q).device }
 
 // Handle lends the raw handle, which is valid while q is reachable and not released. Commands behind an unset
 // user event or a native kernel are not in the driver's queue yet; [Queue.RunRaw] keeps their order.
-func (q *Queue) Handle() abi.CommandQueue { return abi.CommandQueue(q.ref().lend()) }
+func (q *Queue) Handle() abi.CommandQueue {
+	h := q.ref().lend()
+	if h != 0 {
+		q.s.lent.Store(true)
+	}
+	return abi.CommandQueue(h)
+}
 
 // Release releases the queue (clReleaseCommandQueue), after waiting for the commands that the device already
 // has. If some still wait for a user event or a native kernel, it returns at once, and they run in their time.

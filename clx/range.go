@@ -20,11 +20,16 @@ type extent struct {
 }
 
 func extentOf(v []int) (e extent) {
-	e.n = len(v)
+	e.set(v)
+	return e
+}
+
+// set fills the extent in place. Copying one that was just written stalls the processor, and launches feel that.
+func (e *extent) set(v []int) {
+	e.n, e.v = len(v), [3]int{}
 	for i := range min(len(v), 3) {
 		e.v[i] = v[i]
 	}
-	return e
 }
 
 func (e extent) String() string {
@@ -33,17 +38,20 @@ func (e extent) String() string {
 
 // Global returns a range with that many work-items in each dimension. With a zero among them, a launch does
 // nothing.
-func Global(n ...int) Range { return Range{global: extentOf(n)} }
+func Global(n ...int) (r Range) {
+	r.global.set(n)
+	return r
+}
 
 // Local sets the size of a work-group in each dimension. Without it the driver chooses.
 func (r Range) Local(n ...int) Range {
-	r.local = extentOf(n)
+	r.local.set(n)
 	return r
 }
 
 // Offset sets the first global ID in each dimension.
 func (r Range) Offset(n ...int) Range {
-	r.offset = extentOf(n)
+	r.offset.set(n)
 	return r
 }
 

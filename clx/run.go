@@ -23,21 +23,19 @@ func (q *Queue) Run(k *Kernel, r Range, args Args, opts ...Option) error {
 		k.s.mu.Unlock()
 		return wrap(k.runOp, err)
 	}
-	if work && len(opts) == 0 && q.s.family.timeline.Load() == nil && q.s.enter() {
-		err = k.launch(q, &r, 0, nil, nil)
-		q.s.leave()
-		if err != nil {
+	// A command that must not overlap this launch joins the backlog, and then waits for the kernel's lock.
+	if s := q.s; work && len(opts) == 0 && (k.s.keeps(&s.object) || k.s.keep(&s.object)) && s.backlog.size.Load() == 0 && s.family.timeline.Load() == nil {
+		if err = k.launch(q, &r, 0, nil, nil); err != nil {
 			err = wrap(k.runOp, err)
 		}
 	} else {
 		err = k.runCommand(q, &r, work, opts)
 	}
-	doneWith(k.slots)
 	k.s.mu.Unlock()
 	return err
 }
 
-// prepare checks a launch and binds its arguments. Unless it fails, their objects are then in use.
+// prepare checks a launch and binds its arguments. Unless it fails, their objects are then kept.
 func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 	switch {
 	case q == nil || q.s == nil:
@@ -52,13 +50,15 @@ func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 	if work, err = r.check(q.device); err != nil {
 		return false, err
 	}
-	if err = k.bind(0, args); err == nil && k.needsChecks {
+	if args == nil {
+		err = k.keepArgs(0, len(k.slots))
+	} else {
+		err = k.bind(0, args)
+	}
+	if err == nil && k.needsChecks {
 		if err = k.checkLocal(q.device); err == nil {
 			err = k.s.exec.check()
 		}
-	}
-	if err == nil {
-		err = k.useArgs(0, len(k.slots))
 	}
 	if err != nil {
 		k.unset(0, len(args))
@@ -124,7 +124,7 @@ func (k *Kernel) runCommand(q *Queue, r *Range, work bool, opts []Option) (err e
 // launch sends the changed arguments and the launch to the driver.
 func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event) error {
 	w := &k.work
-	w.global.v = r.global.v // an int that is not negative is a size_t
+	w.global.v = [3]int{r.global.v[0], r.global.v[1], r.global.v[2]} // an int that is not negative is a size_t
 	var offset, local uintptr
 	if r.offset.n != 0 {
 		w.offset.v = r.offset.v
@@ -135,7 +135,7 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 		local = ccall.Ptr(&w.local.v)
 	}
 	f := &k.frames[len(k.frames)-1]
-	f.Fn, f.N = entries().launch, 9
+	f.Fn, f.N = k.entries.launch, 9
 	f.Args[0], f.Args[1], f.Args[2] = q.s.handle, k.s.handle, uintptr(r.global.n)
 	f.Args[3], f.Args[4], f.Args[5] = offset, ccall.Ptr(&w.global.v), local
 	f.Args[6], f.Args[7], f.Args[8] = uintptr(waits), ccall.Ptr(wait), ccall.Ptr(out)
@@ -147,6 +147,7 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 			return k.explainLaunch(q.device, *r, err)
 		}
 	}
+	q.s.noteWork()
 	if q.device.quirks.Has(quirks.FinishLaunches) {
 		return loader.Finish(q.s.id())
 	}

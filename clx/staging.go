@@ -2,22 +2,13 @@ package clx
 
 import (
 	"cmp"
-	"os"
 	"runtime"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/loader"
 )
-
-func knob(name string, v int) int {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return n
-	}
-	return v
-}
 
 // A stage speeds up large blocking transfers to and from a device with memory of its own. The driver would copy
 // ordinary memory to pinned memory on one thread; a stage does that on several, in chunks, while the device
@@ -28,21 +19,18 @@ type stage struct {
 	forced bool // by a test: every transfer is staged
 	mu     sync.Mutex
 	memory []byte
-	queues []abi.CommandQueue
 }
 
 var stageKind = &kind{name: "staging memory"}
 
-const defaultStaging = 64 << 20
+const defaultStaging, minStaging = 64 << 20, 1 << 20
 
-// minStaging is the least limit that has room for enough workers.
-const minStaging = 1 << 20
-
-var (
-	stageChunk   = knob("K_CHUNK", 2048) << 10
-	stageWorkers = knob("K_WORKERS", 16)
-	stageMin     = knob("K_MIN", 8192) << 10
-	stageOwn     = knob("K_OWN", 0) == 1
+// These were measured on an H200 with 16 cores. Chunks go through the transfer's own queue, since a queue for each
+// worker was slower.
+const (
+	minStaged              = 8 << 20 // below it the plain call is as fast
+	minWorkers, maxWorkers = 4, 12   // with fewer, reading is no faster than the plain call
+	minChunk, maxChunk     = 512 << 10, 2 << 20
 )
 
 // worthwhile reports whether staging beats the driver at this transfer.
@@ -50,7 +38,7 @@ func (s *stage) worthwhile(d *Device, t *transfer) bool {
 	if s.limit < 0 || s.forced {
 		return s.forced
 	}
-	return len(t.host) >= stageMin && !d.sharesMemory && d.typ&abi.CL_DEVICE_TYPE_GPU != 0 && runtime.GOMAXPROCS(0) >= 4
+	return len(t.host) >= minStaged && !d.sharesMemory && d.typ&abi.CL_DEVICE_TYPE_GPU != 0 && runtime.GOMAXPROCS(0) >= minWorkers
 }
 
 // runStaged is the call of a staged transfer. The command is exclusive, so that to the queue it is still one.
@@ -78,15 +66,9 @@ func (s *stage) prepare(q *Queue) bool {
 		return s.Use()
 	}
 	c := q.r.ctx
-	memory, unpin, err := c.pinHost(q.device, min(s.limit, 2*stageChunk*min(stageWorkers, runtime.GOMAXPROCS(0))))
+	memory, unpin, err := c.pinHost(q.device, min(s.limit, 2*maxChunk*min(maxWorkers, runtime.GOMAXPROCS(0))))
 	if err != nil {
 		return false
-	}
-	if stageOwn {
-		for range stageWorkers {
-			h, _ := c.createQueue(q.device, 0)
-			s.queues = append(s.queues, h)
-		}
 	}
 	s.memory, s.kind, s.free = memory, stageKind, unpin
 	s.Hold()
@@ -95,19 +77,16 @@ func (s *stage) prepare(q *Queue) bool {
 }
 
 func (s *stage) move(q abi.CommandQueue, t transfer) error {
-	workers := min(stageWorkers, runtime.GOMAXPROCS(0))
+	// A small limit costs workers before it shrinks the chunks, whose overhead is the driver's.
+	workers := min(maxWorkers, runtime.GOMAXPROCS(0), max(len(s.memory)/(2*minChunk), 2))
 	room := len(s.memory) / (2 * workers)
-	chunk := min(room, max(len(t.host)/(2*workers), knob("K_LEAST", 512)<<10)) &^ 63
+	chunk := min(room, max(len(t.host)/(2*workers), minChunk)) &^ 63
 	workers = min(workers, (len(t.host)+chunk-1)/chunk)
 
 	var next atomic.Int64
 	var wg sync.WaitGroup
 	errs := make([]error, workers)
 	for w := range workers {
-		q := q
-		if stageOwn {
-			q = s.queues[w]
-		}
 		wg.Go(func() {
 			// While the device moves one part, the worker copies the other.
 			parts := &[2]part{{room: s.memory[2*w*room:][:chunk]}, {room: s.memory[(2*w+1)*room:][:chunk]}}
