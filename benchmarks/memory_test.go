@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/clx/clxtest"
 )
 
 // transfers times blocking reads and writes of each size, by the plain call and by clx. Without cgo the plain
@@ -62,22 +63,39 @@ func BenchmarkPinnedTransfer(b *testing.B) {
 	})
 }
 
-// BenchmarkAllocate makes a buffer of 64 MiB, has a kernel use it, waits, and releases it.
+// BenchmarkAllocate makes a buffer of 64 MiB, uses it once, waits, and releases it.
 func BenchmarkAllocate(b *testing.B) {
 	only(b, "driver")
-	r := newRig(b)
-	pool, err := r.c.NewPool(nil)
+	c := clxtest.Context(b) // a rig lends its queue's handle, and a pool never knows such a queue to be idle
+	program, err := c.Build(rigSource, nil)
 	check(b, err)
-	for i, name := range []string{"create", "pool"} {
-		o := &clx.BufferOptions{Pool: []*clx.Pool{nil, pool}[i]}
-		b.Run("arm="+name, func(b *testing.B) {
-			for b.Loop() {
-				buffer, err := clx.NewBuffer[float32](r.c, 16<<20, o)
-				check(b, err)
-				check(b, r.q.Run(r.k, clx.Global(1), clx.Args{buffer, r.bx, float32(0), uint32(0)}))
-				check(b, r.q.Finish())
-				buffer.Release()
-			}
-		})
+	defer program.Release()
+	k, err := program.NewKernel("k")
+	check(b, err)
+	defer k.Release()
+	pool, err := c.NewPool(nil)
+	check(b, err)
+	defer pool.Release()
+
+	q, one := c.Queue(), []float32{1}
+	uses := map[string]func(*clx.Buffer[float32]) error{
+		"write": func(buffer *clx.Buffer[float32]) error { return buffer.Write(q, 0, one) },
+		"kernel": func(buffer *clx.Buffer[float32]) error {
+			return q.Run(k, clx.Global(1), clx.Args{buffer, buffer, float32(0), uint32(0)})
+		},
+	}
+	for _, use := range []string{"write", "kernel"} {
+		for i, arm := range []string{"create", "pool"} {
+			o := &clx.BufferOptions{Pool: []*clx.Pool{nil, pool}[i]}
+			b.Run(fmt.Sprintf("use=%s/arm=%s", use, arm), func(b *testing.B) {
+				for b.Loop() {
+					buffer, err := clx.NewBuffer[float32](c, 16<<20, o)
+					check(b, err)
+					check(b, uses[use](buffer))
+					check(b, q.Finish())
+					buffer.Release()
+				}
+			})
+		}
 	}
 }

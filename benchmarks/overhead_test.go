@@ -63,14 +63,15 @@ func BenchmarkWakeUp(b *testing.B) {
 func BenchmarkParallelLaunch(b *testing.B) {
 	only(b, "empty")
 	first := newRig(b)
-	for _, goroutines := range []int{1, 8} {
+	for i, arm := range []string{"one-goroutine", "eight-goroutines"} {
+		goroutines := []int{1, 8}[i]
 		var rigs []*rig
 		for range goroutines {
 			q, err := first.c.NewQueue(nil)
 			check(b, err)
 			rigs = append(rigs, newRigOn(b, first.program, q))
 		}
-		b.Run(fmt.Sprintf("lib=empty/arm=%d-goroutines", goroutines), func(b *testing.B) {
+		b.Run("lib=empty/arm="+arm, func(b *testing.B) {
 			var wg sync.WaitGroup
 			for _, r := range rigs {
 				wg.Go(func() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/opencl/opencl/abi"
@@ -144,8 +145,17 @@ func (b *build) run() (*Program, error) {
 
 // fromText builds an executable. Like the methods below, it needs a use of the context.
 func (b *build) fromText(text string) (abi.Program, error) {
-	return b.executable(b.load(text))
+	h, err := b.executable(b.load(text))
+	if e, ok := errors.AsType[*BuildError](err); ok && b.devices[0].quirks.Has(quirks.RetryWithoutArgInfo) &&
+		strings.Contains(e.Logs[0].Text, "Parsing error near '}'") && strings.Contains(b.flags, argInfoFlag) {
+		plain := *b
+		plain.flags = strings.ReplaceAll(b.flags, argInfoFlag, "")
+		return plain.fromText(text)
+	}
+	return h, err
 }
+
+const argInfoFlag = "-cl-kernel-arg-info"
 
 func (b *build) load(text string) (abi.Program, error) {
 	a := abi.AcquireArena()

@@ -87,7 +87,7 @@ func (o *BuildOptions) flags(devices []*Device) (string, error) {
 		flags = append(flags, "-cl-std="+l.String())
 	}
 	if devices[0].version >= v1_2 {
-		flags = append(flags, "-cl-kernel-arg-info")
+		flags = append(flags, argInfoFlag)
 	}
 	return commandLine(flags)
 }

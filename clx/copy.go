@@ -16,7 +16,7 @@ func (b *Buffer[T]) CopyFrom(q *Queue, off int, src *Buffer[T], srcOff, n int, o
 			c.check(errOverlap)
 		}
 	}
-	if n == 0 {
+	if c.bytes = n * sizeOf[T](); n == 0 {
 		c.mode |= empty
 	}
 	return c.submit(opts, func(c *command) error {
@@ -33,7 +33,7 @@ func (b *Buffer[T]) Fill(q *Queue, off, n int, value T, opts ...Option) error {
 	if c.useMemory(m) {
 		c.check(checkSpan(off, n, b.Len()))
 	}
-	if n == 0 {
+	if c.bytes = n * sizeOf[T](); n == 0 {
 		c.mode |= empty
 	}
 	return c.submit(opts, func(c *command) error {

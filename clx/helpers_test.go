@@ -17,7 +17,6 @@ const kernels = `
 kernel void saxpy(global float *y, global const float *x, float a) { size_t i = get_global_id(0); y[i] += a * x[i]; }
 kernel void add(global int *v, int n) { v[get_global_id(0)] += n; }
 kernel void twice(global int *v) { v[get_global_id(0)] *= 2; }
-kernel void nothing() {}
 kernel void slow(global uint *out, global const uint *in, uint rounds) {
 	uint x = 1;
 	for (uint i = 0; i < rounds; i++) x = x * 1664525u + 1013904223u;

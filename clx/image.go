@@ -77,23 +77,26 @@ func (c *Context) newImage(shape ImageShape, format ImageFormat, o ImageOptions,
 		flags |= abi.CL_MEM_COPY_HOST_PTR
 	}
 	var h abi.Mem
-	switch d := shape.desc(); {
-	case c.need(v1_2, "") == nil:
-		h, err = loader.CreateImage(c.id(), flags, format.raw(), d, addressOf(data))
-	case shape.typ == abi.CL_MEM_OBJECT_IMAGE2D:
-		h, err = loader.CreateImage2D(c.id(), flags, format.raw(), d.ImageWidth, d.ImageHeight, 0, addressOf(data))
-	case d.ImageDepth == 1:
-		err = c.need(v1_2, "a 3D image with a depth of 1")
-	default:
-		h, err = loader.CreateImage3D(c.id(), flags, format.raw(), d.ImageWidth, d.ImageHeight, d.ImageDepth, 0, 0, addressOf(data))
-	}
+	err = c.allocating(im.m.size, func() (err error) {
+		switch d := shape.desc(); {
+		case c.need(v1_2, "") == nil:
+			h, err = loader.CreateImage(c.id(), flags, format.raw(), d, addressOf(data))
+		case shape.typ == abi.CL_MEM_OBJECT_IMAGE2D:
+			h, err = loader.CreateImage2D(c.id(), flags, format.raw(), d.ImageWidth, d.ImageHeight, 0, addressOf(data))
+		case d.ImageDepth == 1:
+			err = c.need(v1_2, "a 3D image with a depth of 1")
+		default:
+			h, err = loader.CreateImage3D(c.id(), flags, format.raw(), d.ImageWidth, d.ImageHeight, d.ImageDepth, 0, 0, addressOf(data))
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	if err := im.confirm(h); err != nil {
 		return nil, err
 	}
-	c.ownMemory(im.m, &object{handle: uintptr(h), kind: imageKind})
+	c.ownMemory(im.m, &object{handle: uintptr(h), kind: imageKind, bytes: im.m.size})
 	return im, nil
 }
 

@@ -67,7 +67,10 @@ func transferImage[T any](c *command, im *Image, access Access, r Region, host [
 
 // useImage is useMemory for a region of an image. An empty region makes the command empty.
 func (c *command) useImage(im *Image, r Region) bool {
-	return c.checkRegion(im, r) && c.useMemory(im.m)
+	if c.checkRegion(im, r) && c.useMemory(im.m) {
+		c.bytes = im.bytesIn(r)
+	}
+	return c.err == nil
 }
 
 func (c *command) checkRegion(im *Image, r Region) bool {

@@ -96,7 +96,7 @@ func (c *command) submitMap(opts []Option, mem *memory, off, size int, access Ac
 		_, err := c.end(opts, nil)
 		return nil, Event{}, err
 	}
-	if size == 0 {
+	if c.bytes = size; size == 0 {
 		c.mode |= empty
 	}
 	m := &mapping{q: c.q, region: region, set: &mem.root.maps, unmap: unmap}

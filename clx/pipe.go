@@ -38,7 +38,11 @@ func NewPipe[T any](c *Context, n int, o *PipeOptions) (*Pipe[T], error) {
 		if _, err := c.checkAlloc(n, size); err != nil {
 			return nil, err
 		}
-		h, err := loader.CreatePipe(c.id(), abi.CL_MEM_READ_WRITE|abi.CL_MEM_HOST_NO_ACCESS, abi.Uint(size), abi.Uint(n), nil)
+		var h abi.Mem
+		err = c.allocating(n*size, func() (err error) {
+			h, err = loader.CreatePipe(c.id(), abi.CL_MEM_READ_WRITE|abi.CL_MEM_HOST_NO_ACCESS, abi.Uint(size), abi.Uint(n), nil)
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +103,7 @@ func ImportPipe[T any](c *Context, h abi.Mem) (*Pipe[T], error) {
 
 func ownPipe[T any](c *Context, h abi.Mem, n int) *Pipe[T] {
 	m := &memory{typ: abi.CL_MEM_OBJECT_PIPE, size: n * sizeOf[T](), hostAccess: NoAccess}
-	return &Pipe[T]{c.ownMemory(m, &object{handle: uintptr(h), kind: pipeKind}), n}
+	return &Pipe[T]{c.ownMemory(m, &object{handle: uintptr(h), kind: pipeKind, bytes: m.size}), n}
 }
 
 // takesPacket reports whether l is the packet type of a pipe parameter. Unlike a buffer's element, it has to be

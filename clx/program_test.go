@@ -38,7 +38,7 @@ func TestProgramKernels(t *testing.T) {
 	for _, k := range all {
 		names = append(names, k.Name())
 	}
-	wantSlice(t, names, []string{"add", "nothing", "saxpy", "slow", "twice"})
+	wantSlice(t, names, []string{"add", "saxpy", "slow", "twice"})
 	v := bufferOf[int32](t, c, 1)
 	check(t, c.Queue().Run(all[0], clx.Global(1), clx.Args{v, int32(2)}))
 	wantContents(t, v, 3)

@@ -72,6 +72,7 @@ func (b *Buffer[T]) CopyRectFrom(q *Queue, r Region, pitch Pitch, src *Buffer[T]
 	case dst == source:
 		from.slice = to.slice
 	}
+	c.bytes = to.size[0] * to.rows()
 	return c.submit(opts, func(c *command) error {
 		err := copyRect(c.queue, dst.id(), to, source.id(), from, c.waits, c.wait, c.out)
 		if !errors.Is(err, abi.CL_MEM_COPY_OVERLAP) {

@@ -72,7 +72,7 @@ func TestEmptyLaunch(t *testing.T) {
 	check(t, gate.Complete())
 	check(t, e.Wait(t.Context()))
 	wantContents(t, v, 1)
-	check(t, q.Run(newKernel(t, c, kernels, "nothing"), clx.Global(1), nil))
+	check(t, q.Run(newKernel(t, c, "kernel void nothing() {}", "nothing"), clx.Global(1), nil))
 	check(t, q.Finish())
 }
 

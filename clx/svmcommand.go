@@ -74,6 +74,7 @@ func (s *SVM[T]) CopyFrom(q *Queue, off int, src *SVM[T], srcOff, n int, opts ..
 }
 
 func (c *command) submitSVMCopy(opts []Option, to, from unsafe.Pointer, size int) (Event, error) {
+	c.bytes = size
 	if a, b := uintptr(to), uintptr(from); max(a, b)-min(a, b) < uintptr(size) {
 		c.check(errOverlap)
 	}
@@ -86,6 +87,7 @@ func (c *command) submitSVMCopy(opts []Option, to, from unsafe.Pointer, size int
 func (s *SVM[T]) Fill(q *Queue, off, n int, value T, opts ...Option) error {
 	c, m, pattern := q.begin("fill SVM block", 0, opts), s.block(), bytesOf([]T{value})
 	from, size := off*len(pattern), n*len(pattern)
+	c.bytes = size
 	// PoCL 7 crashes on filling memory that it did not allocate.
 	if !useSVM(c, s, off, n) || n == 0 || isFillPattern(pattern) && !s.system {
 		return c.submit(opts, func(c *command) error {
@@ -97,6 +99,7 @@ func (s *SVM[T]) Fill(q *Queue, off, n int, value T, opts ...Option) error {
 	tiled, recorded := tile(pattern, size), c.mode&evented != 0
 	c.mode |= evented
 	c.useHost(tiled)
+	c.bytes = size
 	e, err := c.submitAsync(opts, func(c *command) (err error) {
 		for done := 0; done < size && err == nil; done += len(tiled) {
 			err = loader.EnqueueSVMMemcpy(c.queue, abi.CL_FALSE, m.at(from+done), addressOf(tiled), abi.Size(min(len(tiled), size-done)), c.waits, c.wait, nil)

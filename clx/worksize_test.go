@@ -28,7 +28,7 @@ func TestSuggestedSizesRun(t *testing.T) {
 	p := must(c.Build(`kernel void mark(global int *v, int w, int h) {
 		if (get_global_id(0) < w && get_global_id(1) < h) v[get_global_id(1) * w + get_global_id(0)] += 1;
 	}
-	kernel __attribute__((reqd_work_group_size(2, 4, 1))) void fixed() {}`, nil))(t)
+	kernel __attribute__((reqd_work_group_size(2, 4, 1))) void fixed(int n) {}`, nil))(t)
 	mark := must(p.NewKernel("mark"))(t)
 	for _, size := range [][]int{{1, 1}, {101, 53}} {
 		local, v := must(mark.SuggestLocal(nil, size...))(t), bufferOf(t, c, make([]int32, size[0]*size[1])...)

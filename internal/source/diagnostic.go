@@ -57,10 +57,10 @@ func (l Lines) Locate(line int) (name string, number int) {
 	return l[i].name, l[i].number + line - l[i].start
 }
 
-var unitPosition = regexp.MustCompile(`(?m)^input\.cl:\d+:`)
+var unitPosition = regexp.MustCompile(`(?m)^(input\.cl|<kernel>):\d+:`)
 
 // Rewrite puts the user's files and lines in the log of a compiler that disregards #line, and calls the unit
-// input.cl.
+// input.cl or <kernel>.
 func (l Lines) Rewrite(log string) string {
 	return unitPosition.ReplaceAllStringFunc(log, func(position string) string {
 		line, _ := strconv.Atoi(strings.Split(position, ":")[1])

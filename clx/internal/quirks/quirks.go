@@ -20,6 +20,8 @@ const (
 	NoImageTypedefs
 	// CountOwnLocal adds a kernel's own local memory to that of its arguments, in checking the device's limit.
 	CountOwnLocal
+	// RetryWithoutArgInfo builds again without parameter information when that breaks the driver's assembler.
+	RetryWithoutArgInfo
 	// FinishLaunches waits for each kernel before its arguments can change.
 	FinishLaunches
 	// NoImages refuses images, whatever the device reports.
@@ -52,6 +54,8 @@ var Table = []Entry{
 	{OneBuildAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang"},
 	{CoreIL, `^Clover`, "Mesa 22.3", "lists cl_khr_il_program, whose function a 1.1 platform cannot hand out"},
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
+	{MapLogLines, `^NVIDIA`, "580", "positions in build logs disregard #line"},
+	{RetryWithoutArgInfo, `^NVIDIA`, "580", "-cl-kernel-arg-info fails the build of a kernel without parameters"},
 	{NoImageTypedefs, `^Portable Computing Language`, "3.1, 7.1", "reads wrong pixels through a typedef of an image, and crashes on one of a sampler"},
 	{CountOwnLocal, `^Portable Computing Language`, "3.1, 7.1", "3.1 aborts on a launch with too much local memory, and 7.1 does not check"},
 	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
