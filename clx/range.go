@@ -80,7 +80,7 @@ func (r *Range) check(d *Device) (work bool, err error) {
 		return false, refuse(abi.CL_INVALID_WORK_DIMENSION, "range %v: Local and Offset need as many numbers as Global", *r)
 	}
 	limit := min(d.addressBits, maxItemBits)
-	items, overflow := uint64(1), uint64(0)
+	items, overflow, group := uint64(1), uint64(0), 1
 	work = true
 	for i := range dims {
 		global, offset := r.global.v[i], r.offset.v[i]
@@ -91,6 +91,9 @@ func (r *Range) check(d *Device) (work bool, err error) {
 			return false, refuse(abi.CL_INVALID_GLOBAL_OFFSET, "range %v: an offset is negative, or takes the IDs past the device's size_t", *r)
 		case r.local.n != 0 && (r.local.v[i] < 1 || r.local.v[i] > d.maxGroup):
 			return false, refuse(abi.CL_INVALID_WORK_GROUP_SIZE, "range %v: a local size must be from 1 to %d on %s", *r, d.maxGroup, d)
+		}
+		if group *= r.local.v[i]; group > d.maxGroup { // Rusticl would run it
+			return false, refuse(abi.CL_INVALID_WORK_GROUP_SIZE, "range %v: a group can have %d work-items on %s", *r, d.maxGroup, d)
 		}
 		var high uint64
 		high, items = bits.Mul64(items, uint64(global))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestSaxpy(t *testing.T) {
@@ -24,8 +25,9 @@ func TestSaxpy(t *testing.T) {
 func TestRangeReachesKernel(t *testing.T) {
 	c := newContext(t)
 	k := newKernel(t, c, `kernel void k(global int *v) {
-		if (get_global_id(0) == 8 && get_global_id(1) == 6 && get_global_id(2) == 7)
-			for (int d = 0; d < 3; d++) { v[d] = get_global_size(d); v[3+d] = get_local_size(d); v[6+d] = get_global_offset(d); }
+		// PoCL 7.1 miscompiles this as a loop over d.
+		#define PUT(d) v[d] = get_global_size(d); v[3+d] = get_local_size(d); v[6+d] = get_global_offset(d);
+		if (get_global_id(0) == 8 && get_global_id(1) == 6 && get_global_id(2) == 7) { PUT(0) PUT(1) PUT(2) }
 	}`, "k")
 	v := bufferOf(t, c, make([]int32, 9)...)
 	check(t, c.Queue().Run(k, clx.Global(8, 6, 2).Local(4, 3, 1).Offset(5, 6, 7), clx.Args{v}))
@@ -33,6 +35,7 @@ func TestRangeReachesKernel(t *testing.T) {
 }
 
 func TestBadRanges(t *testing.T) {
+	testenv.ProvokesErrors(t)
 	c := newContext(t)
 	k, v := newKernel(t, c, kernels, "twice"), bufferOf(t, c, count(16)...)
 	limit := c.Queue().Device().MaxWorkGroupSize()
