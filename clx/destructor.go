@@ -58,6 +58,8 @@ func (o *object) registerDestructor(f func()) bool {
 	var callback callbacks.Callback
 	var err error
 	switch {
+	case o.kind == imageKind && o.parent != nil: // Oclgrind never calls back for an image over a buffer
+		return false
 	case o.family != nil:
 		callback = callbacks.MemDestructor(func(abi.Mem) { f() })
 		err = loader.SetMemObjectDestructorCallback(abi.Mem(o.handle), callback.Func, callback.Data)
