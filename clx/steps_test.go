@@ -15,7 +15,7 @@ func TestRunSteps(t *testing.T) {
 			q := supported(c.NewQueue(&clx.QueueOptions{OutOfOrder: outOfOrder}))(t)
 			add, twice := newKernel(t, c, kernels, "add"), newKernel(t, c, kernels, "twice")
 			steps := func(b *clx.Buffer[int32]) []clx.Step { // (x+1)*2+1
-				plus := func(link clx.Option) error { return q.Run(add, clx.Global(1), clx.Args{b, 1}, link) }
+				plus := func(link clx.Option) error { return q.Run(add, clx.Global(1), clx.Args{b, int32(1)}, link) }
 				times := func(link clx.Option) error { return q.Run(twice, clx.Global(1), clx.Args{b}, link) }
 				return []clx.Step{plus, func(link clx.Option) error { return q.RunSteps([]clx.Step{times, plus}, link) }}
 			}

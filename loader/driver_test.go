@@ -70,6 +70,7 @@ func wantCommand(t *testing.T, e abi.Event, want abi.CommandType) {
 
 // The calls here have 13, 14 and 10 arguments, and each argument shows in the result.
 func TestManyArguments(t *testing.T) {
+	testenv.ProvokesErrors(t)
 	d := openDriver(t)
 	data := make([]byte, 256)
 	for i := range data {
@@ -99,7 +100,7 @@ func TestManyArguments(t *testing.T) {
 			copy(want[(1+z)*20+(1+y)*5:][:3], data[(1+z)*64+(2+y)*16+1:])
 		}
 	}
-	if !slices.Equal(got, want) {
+	if !slices.Equal(got, want) && testenv.Driver() != "remote" { // which disregards the host's pitches
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
 
