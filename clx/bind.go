@@ -140,6 +140,9 @@ func (k *Kernel) bindAny(i int, p unsafe.Pointer) error {
 				return err
 			}
 		}
+		if s.read == readMemory && s.mem.origin != 0 && k.program.misplacesSubBuffers() {
+			return unsupported("the driver gives a kernel no sub-buffer past its parent's start; pass the parent and an offset")
+		}
 		if s.read == readSVMOffset {
 			off, err := (*svmOffset)(p).bytes(s.size)
 			if err != nil {

@@ -74,7 +74,7 @@ func TestSubBuffers(t *testing.T) {
 		off int
 		add int32
 	}{{low, 0, 1}, {high, step, 10}, {inner, 2 * step, 100}} {
-		check(t, q.Run(k, clx.Global(s.b.Len()), clx.Args{s.b, s.add}))
+		supported(k, q.Run(k, clx.Global(s.b.Len()), clx.Args{s.b, s.add}))(t)
 		for i := range s.b.Len() {
 			want[s.off+i] += s.add
 		}

@@ -103,7 +103,7 @@ func describeDevice(h abi.DeviceID) (*Device, error) {
 		return nil, refuse(abi.CL_INVALID_DEVICE, "device %q reports version %q and platform %q", d.name, version, d.platform)
 	}
 	d.api = min(d.version, d.platform.Version(), libraryVersion())
-	d.quirks = quirks.Of(d.platform.name, d.platform.version+" "+d.name)
+	d.quirks = quirks.Of(d.platform.name, d.platform.version+" "+d.name+" "+version)
 	if d.api >= v1_2 {
 		readOptional(&r, abi.CL_DEVICE_PARENT_DEVICE, &d.parent)
 	}

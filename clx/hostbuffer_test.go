@@ -45,7 +45,7 @@ func TestSliceLastsAsLongAsItsLastDependent(t *testing.T) {
 		runtime.GC()
 		runtime.KeepAlive(slices.Repeat([]int32{-1}, n+1024))
 	}
-	check(t, c.Queue().Run(newKernel(t, c, kernels, "twice"), clx.Global(4), clx.Args{sub}))
+	supported(sub, c.Queue().Run(newKernel(t, c, kernels, "twice"), clx.Global(4), clx.Args{sub}))(t)
 	wantContents(t, sub, 2*off, 2*off+2, 2*off+4, 2*off+6)
 	if slice.Value() == nil {
 		t.Error("the slice was collected under a sub-buffer")

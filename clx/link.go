@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -48,6 +49,9 @@ func (b *build) needLinker() error {
 	for _, d := range b.devices {
 		if err := d.need(v1_2, "separate compiling and linking"); err != nil {
 			return err
+		}
+		if d.quirks.Has(quirks.NoLinker) {
+			return unsupported("the driver of %s has no working linker", d)
 		}
 	}
 	return nil

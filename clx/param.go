@@ -3,6 +3,7 @@ package clx
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/opencl/opencl/abi"
@@ -151,6 +152,10 @@ func (p *Program) setSignature(name string, params []param) {
 }
 
 var plainImageOrSampler = regexp.MustCompile(`^(image\w+_t|sampler_t|)$`)
+
+func (p *Program) misplacesSubBuffers() bool {
+	return slices.ContainsFunc(p.devices, func(d *Device) bool { return d.quirks.Has(quirks.NoSubBufferArguments) })
+}
 
 // ownLocal returns the bytes of local memory that the new kernel h declares, where the driver leaves it to clx
 // to count them.

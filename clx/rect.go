@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -46,8 +47,19 @@ func (b *Buffer[T]) transferRect(c *command, access Access, r Region, pitch Pitc
 		if access == ReadOnly {
 			enqueue = loader.EnqueueReadBufferRect
 		}
-		return enqueue(c.queue, m.id(), c.blocks(), triple(there.origin), triple(here.origin), triple(there.size),
-			abi.Size(there.row), abi.Size(there.slice), abi.Size(here.row), abi.Size(here.slice), addressOf(data), c.waits, c.wait, c.out)
+		move := func(r Region, data []byte, blocks abi.Bool, out *abi.Event) error {
+			return enqueue(c.queue, m.id(), blocks, triple(r.origin), triple(here.origin), triple(r.size),
+				abi.Size(there.row), abi.Size(there.slice), abi.Size(here.row), abi.Size(here.slice), addressOf(data), c.waits, c.wait, out)
+		}
+		if n == here.rows()*here.size[0] || !c.q.device.quirks.Has(quirks.TransferByRows) {
+			return move(there.Region, data, c.blocks(), c.out)
+		}
+		for i := range here.rows() - 1 {
+			if err := move(there.rowAt(i), data[here.start(i):], abi.CL_TRUE, nil); err != nil {
+				return err
+			}
+		}
+		return move(there.rowAt(here.rows()-1), data[n-here.size[0]:], c.blocks(), c.out)
 	})
 }
 

@@ -133,6 +133,11 @@ func (b block) start(i int) int {
 	return (b.origin[2]+i/b.size[1])*b.slice + (b.origin[1]+i%b.size[1])*b.row + b.origin[0]
 }
 
+// rowAt returns row i, counting through all slices.
+func (b block) rowAt(i int) Region {
+	return Box(b.size[0]).At(b.origin[0], b.origin[1]+i%b.size[1], b.origin[2]+i/b.size[1])
+}
+
 // span returns the offset of the first byte and the distance from there to the end of the last row.
 func (b block) span() (off, size int) {
 	if b.empty() {

@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"errors"
 	"time"
 
 	"github.com/opencl/opencl/abi"
@@ -31,9 +32,11 @@ func (d *Device) readTimer(read func() error) error {
 		if err != nil {
 			return err
 		}
-		if resolution == 0 {
-			return unsupported("%s cannot relate its timer to the host's", d)
+		if resolution != 0 { // that is the platform's word, and a device can still decline
+			if err := read(); !errors.Is(err, abi.CL_INVALID_OPERATION) {
+				return err
+			}
 		}
-		return read()
+		return unsupported("%s cannot relate its timer to the host's", d)
 	}))
 }

@@ -38,12 +38,18 @@ const (
 	KeepSubDevices
 	// AwaitOtherQueues waits on the host for the events of other queues, before a command that follows them.
 	AwaitOtherQueues
+	// TransferByRows moves a rectangle with gaps in the host's memory one row at a time.
+	TransferByRows
+	// NoLinker refuses separate compiling and linking.
+	NoLinker
+	// NoSubBufferArguments refuses a kernel argument that does not start its allocation.
+	NoSubBufferArguments
 )
 
 // An Entry is one fault of one driver.
 type Entry struct {
 	Quirk    Set
-	Driver   string // a pattern for the platform's name, a space and its version string; a space and the device's name follow
+	Driver   string // a pattern for the platform's name, a space and its version string; the device's name and version string follow
 	Versions string // where the fault was seen
 	Symptom  string
 }
@@ -67,6 +73,10 @@ var Table = []Entry{
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
 	{KeepSubDevices, `^Portable Computing Language`, "3.1, 7.1", "releasing a sub-device just after its last command can crash"},
 	{AwaitOtherQueues, `^Portable Computing Language .* (basic|cpu-minimal)-`, "3.1, 7.1", "a command that waits for another device deadlocks, or returns before it has run"},
+	{TransferByRows, `pocl-remote:`, "PoCL 6.0", "rectangular reads and writes disregard the host's pitches"},
+	{NoImages, `pocl-remote:`, "PoCL 6.0", "image arrays lose all layers but the first, and transfers and maps misplace rows"},
+	{NoLinker, `pocl-remote:`, "PoCL 6.0", "the parameters of a linked program's kernels are garbage"},
+	{NoSubBufferArguments, `pocl-remote:`, "PoCL 6.0", "a kernel is given the start of a sub-buffer's parent"},
 }
 
 // Of returns the quirks of a platform.
