@@ -85,7 +85,8 @@ func (l *load) do(run func(*job), random *rand.Rand) (err error) {
 // checkDrained waits until all that the jobs made is gone.
 func (l *load) checkDrained() error {
 	defer runtime.KeepAlive(l)
-	l.kernel.Release() // which keeps its last argument
+	l.kernel.Release()
+	l.kernel = nil // it leads to its last argument
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 		runtime.GC()
 		l.pool.Trim()
