@@ -45,7 +45,7 @@ func TestVectorAndStructArguments(t *testing.T) {
 		Far abi.Long3
 	}
 	c := newContext(t)
-	k := newKernel(t, c, `struct body { float3 pos; long3 far; };
+	k := newKernel(t, c, `struct body { float3 pos; long3 far __attribute__((aligned(32))); }; // PoCL on arm64 would take 16
 	kernel void k(global int *v, uchar2 a, float3 b, int3 c, long3 d, short4 e, float8 f, char16 g, struct body s, global struct body *p, global float3 *w) {
 		v[0] = a.y; v[1] = b.z; v[2] = c.z; v[3] = d.z; v[4] = e.w; v[5] = f.s7; v[6] = g.sf; v[7] = s.pos.z + s.far.z;
 		v[8] = p[1].far.z; v[9] = w[1].x; v[10] = sizeof(float3); v[11] = sizeof(long3); v[12] = sizeof(struct body);
