@@ -40,7 +40,7 @@ func TestOperator(t *testing.T) { onBoth(t, 1, of[uint32](composition)) }
 
 // composition combines maps x*high + low modulo 2^16, where order matters and every element leaves a trace.
 func composition(r rig) {
-	const op, identity = "(a >> 16) * (b >> 16) << 16 | (a * (b >> 16) + b) & 0xffff", 1 << 16
+	const op, identity = "(a >> 16) * (b >> 16) << 16 | ((a * (b >> 16) + b) & 0xffff)", 1 << 16
 	for _, n := range r.lengths {
 		data := anyBits[uint32](r.rand, n)
 		for i := range data {

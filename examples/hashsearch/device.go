@@ -47,7 +47,7 @@ func searchOn(ctx context.Context, d *clx.Device, l *ledger, text string, bits i
 			return nil
 		}
 		began := time.Now()
-		if err := q.Run(search, clx.Global(items), clx.Args{hits, block, first, rounds, uint64(math.MaxUint64) >> bits}); err != nil {
+		if err := q.Run(search, clx.Global(items), clx.Args{hits, block, first, uint32(rounds), uint64(math.MaxUint64) >> bits}); err != nil {
 			return err
 		}
 		distance, err := algo.Min(q, hits)

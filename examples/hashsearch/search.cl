@@ -1,6 +1,6 @@
 constant uint K[64] = {ROUND_CONSTANTS};
 
-#define ROTR(x, n) ((x) >> (n) | (x) << (32 - (n)))
+#define ROTR(x, n) rotate(x, 32u - n)
 
 // Returns the low 16 bits of n as four hexadecimal digits, the first in the top byte.
 uint hex(uint n) {

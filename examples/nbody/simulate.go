@@ -50,7 +50,7 @@ func simulate(c *clx.Context, bodies []Body, steps int) (r result, err error) {
 	all := clx.Global((n + group - 1) / group * group).Local(group)
 	began := time.Now()
 	for step := range steps {
-		if err := q.Run(advance, all, clx.Args{next, energy, now, n, float32(dt), clx.Local[Body](group)}); err != nil {
+		if err := q.Run(advance, all, clx.Args{next, energy, now, int32(n), float32(dt), clx.Local[Body](group)}); err != nil {
 			return r, err
 		}
 		now, next = next, now
