@@ -215,3 +215,22 @@ func TestGroupPastTheLimit(t *testing.T) {
 		t.Errorf("got %d, want %d", got, want)
 	}
 }
+
+func TestTwoDevices(t *testing.T) {
+	d := newContext(t).Devices()[0]
+	parts, err := d.PartitionEqually(1)
+	if errors.Is(err, errors.ErrUnsupported) || d.ComputeUnits() < 2 {
+		t.Skip("the device cannot be split")
+	}
+	check(t, err)
+	c := must(clx.NewContext(&clx.ContextOptions{Devices: parts[:2]}))(t)
+	defer c.Release()
+	b := upload(t, c.Queue(), []int32{1, 2, 3})
+	var done clx.Event
+	for _, part := range parts[:2] {
+		q := must(c.NewQueue(&clx.QueueOptions{Device: part}))(t)
+		check(t, algo.InclusiveSum(q, b, b, clx.After(done), clx.Record(&done)))
+	}
+	check(t, done.Wait(t.Context()))
+	wantContents(t, c.Queue(), b, []int32{1, 4, 10})
+}

@@ -1,3 +1,4 @@
+constant uint initial[8] = {INITIAL_STATE};
 constant uint K[64] = {ROUND_CONSTANTS};
 
 #define ROTR(x, n) rotate(x, 32u - n)
@@ -14,7 +15,6 @@ uint hex(uint n) {
 
 // Returns the first 64 bits of the SHA-256 of a padded block, with the nonce for its first 16 bytes.
 ulong hash(ulong nonce, constant uint *block) {
-	const uint initial[8] = {INITIAL_STATE};
 	uint w[16], s[8];
 #pragma unroll
 	for (int i = 0; i < 16; i++) w[i] = i < 4 ? hex(nonce >> (48 - 16 * i)) : block[i];

@@ -57,7 +57,7 @@ void split(local uint *tile, local uint *counts, local uint *work, uint shift) {
 	uint item[ITEMS], row[8], sum = 0, all;
 	ulong seen = 0;
 	UNROLL for (uint k = 0; k < ITEMS; k++) {
-		item[k] = tile[t * ITEMS + k];
+		item[k] = ((volatile local uint *)tile)[t * ITEMS + k]; // PoCL 7.1 gets it wrong without the volatile
 		const uint nibble = (item[k] >> shift & 15) * 4;
 		item[k] |= (uint)(seen >> nibble) << 28; // how many of this digit came before in the run
 		seen += 1UL << nibble;
