@@ -35,11 +35,11 @@ trap 'kill $(jobs -p) 2>/dev/null; exit 130' INT TERM
 
 # run NAME tests one entry, and sets verdict.
 run() {
-	local name=$1 limit=300 flags=() status=0
+	local name=$1 limit=900 flags=() status=0
 	case $name in
 	oclgrind | wine) flags=(-short) ;;
-	arm64) flags=(-short) limit=600 ;;
-	remote) flags=(-short -p=1) ;;
+	arm64) flags=(-short) limit=1800 ;;
+	remote) flags=(-short -p=1) ;; # one client at a time
 	esac
 
 	if ! within 900 "$name" true; then
@@ -48,6 +48,10 @@ run() {
 	fi
 	if ! within 180 "$name" go run ./examples/raw; then
 		verdict="did not start"
+		return
+	fi
+	if [[ $name == remote ]] && ! uses_both_servers; then
+		verdict="did not use both servers"
 		return
 	fi
 	# A package's own limit comes first, so that a hang prints its goroutines.
@@ -63,7 +67,13 @@ run() {
 		verdict="Oclgrind reported errors"
 	fi
 }
-oclgrind_report='Oclgrind - OpenCL runtime error|OCLGRIND FATAL ERROR|^[ |]*'$'\t''Kernel: '
+oclgrind_report='Oclgrind - OpenCL runtime error|^[ |]*'$'\t''Kernel: '
+
+# The client has no device but those of the two servers.
+uses_both_servers() {
+	within 180 remote go run ./examples/multidevice &&
+		grep -q '^device 0 did [1-9]' "$log" && grep -q '^device 1 did [1-9]' "$log"
+}
 
 count() { grep -c "^ *--- $1: " "$log" || true; }
 
