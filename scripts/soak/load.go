@@ -23,7 +23,7 @@ type load struct {
 	pool   *clx.Pool
 	queues []*clx.Queue
 	forget bool
-	idle   int // how many objects there are between jobs
+	idle   int // how many objects outlast the kernel
 	done   atomic.Int64
 }
 
@@ -31,12 +31,12 @@ func newLoad(forget bool) (l *load, err error) {
 	defer catch(&err)
 	c := must(clx.NewContext(nil))
 	l = &load{c: c, forget: forget, queues: []*clx.Queue{c.Queue()}}
-	l.kernel = must(must(c.Build(source, nil)).NewKernel("stir"))
 	l.pool = must(c.NewPool(&clx.PoolOptions{MaxIdleBytes: 16 << 20}))
 	for range 7 {
 		l.queues = append(l.queues, must(c.NewQueue(nil)))
 	}
 	l.idle = objects(c.Usage())
+	l.kernel = must(must(c.Build(source, nil)).NewKernel("stir"))
 	return l, nil
 }
 
@@ -85,6 +85,7 @@ func (l *load) do(run func(*job), random *rand.Rand) (err error) {
 // checkDrained waits until all that the jobs made is gone.
 func (l *load) checkDrained() error {
 	defer runtime.KeepAlive(l)
+	l.kernel.Program().Release()
 	l.kernel.Release()
 	l.kernel = nil // it leads to its last argument
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
@@ -94,7 +95,7 @@ func (l *load) checkDrained() error {
 		switch {
 		case u.Collected > 0 && !l.forget:
 			return fmt.Errorf("the collector found %d objects, though all were released", u.Collected)
-		case objects(u) < l.idle && u.DeviceBytes == 0 && callbacks.Live() == 0:
+		case objects(u) <= l.idle && u.DeviceBytes == 0 && callbacks.Live() == 0:
 			return nil
 		case time.Now().After(deadline):
 			return fmt.Errorf("after the last job there are still %+v and %d callbacks", u, callbacks.Live())
