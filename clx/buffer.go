@@ -6,6 +6,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/layout"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -156,11 +157,17 @@ func (m *memory) sub(off, n, size int, o BufferOptions) (*memory, error) {
 	// OpenCL's sub-buffers do not nest, so each is made from the root.
 	sub := &memory{typ: m.typ, size: n * size, root: m.root, origin: m.origin + off*size, access: o.Access, hostAccess: o.HostAccess}
 	region := abi.BufferRegion{Origin: abi.Size(sub.origin), Size: abi.Size(sub.size)}
+	subs := &m.root.subs
+	subs.mu.Lock()
 	h, err := loader.CreateSubBuffer(m.root.id(), flags, abi.CL_BUFFER_CREATE_TYPE_REGION, unsafe.Pointer(&region))
-	if err != nil {
+	made := &object{handle: uintptr(h), kind: bufferKind}
+	if err == nil && c.devices[0].quirks.Has(quirks.ReleaseSubBuffersInOrder) {
+		subs.add(c.family, made, sub.origin, sub.origin+sub.size)
+	}
+	if subs.mu.Unlock(); err != nil {
 		return nil, err
 	}
-	return c.ownMemory(sub, &object{handle: uintptr(h), kind: bufferKind}), nil
+	return c.ownMemory(sub, made), nil
 }
 
 // Alignment returns the number of elements that the offset of a sub-buffer must be a multiple of.

@@ -3,10 +3,12 @@ package clx_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestReadAndWriteAtOffsets(t *testing.T) {
@@ -86,6 +88,36 @@ func TestSubBuffers(t *testing.T) {
 	b.Release()
 	high.Release()
 	wantContents(t, must(inner.Sub(0, 1, nil))(t), 111)
+}
+
+func TestSubBuffersComeAndGoInAnyOrder(t *testing.T) {
+	c := newContext(t)
+	q, k, random := c.Queue(), newKernel(t, c, kernels, "add"), rand.New(rand.NewPCG(1, 2))
+	step := bufferOf[int32](t, c).Alignment()
+	want := make([]int32, 8*step)
+	parent, offsets := bufferOf(t, c, want...), map[*clx.Buffer[int32]]int{}
+	var subs [5]*clx.Buffer[int32]
+	for range testenv.Count(3000) {
+		switch sub := &subs[random.IntN(len(subs))]; {
+		case *sub == nil:
+			off := step * random.IntN(8)
+			*sub = must(parent.Sub(off, 1+random.IntN(len(want)-off), nil))(t)
+			offsets[*sub] = off
+		case random.IntN(2) == 0:
+			check(t, q.Run(k, clx.Global(1), clx.Args{*sub, int32(1)}))
+			want[offsets[*sub]]++
+		default:
+			(*sub).Release()
+			*sub = nil
+		}
+	}
+	wantContents(t, parent, want...)
+	for _, sub := range subs {
+		sub.Release()
+	}
+	if n := c.Usage().Objects["buffer"]; n > 2 {
+		t.Errorf("%d buffers are left", n)
+	}
 }
 
 func TestSubBufferOfOddElements(t *testing.T) {

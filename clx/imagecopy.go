@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -19,6 +20,9 @@ func (im *Image) CopyFrom(q *Queue, r Region, src *Image, srcRegion Region, opts
 		c.check(refuse(abi.CL_IMAGE_FORMAT_MISMATCH, "the destination is %v and the source is %v; a kernel can convert them", im.format, src.format))
 	case !r.empty() && im.m.root == src.m.root && im.block(r).overlaps(src.block(srcRegion), src.m.origin-im.m.origin):
 		c.check(errOverlap)
+	case im.m == src.m:
+		c.checkLayers(im, r)
+		c.checkLayers(im, srcRegion)
 	}
 	return c.submit(opts, func(c *command) error {
 		switch {
@@ -27,9 +31,11 @@ func (im *Image) CopyFrom(q *Queue, r Region, src *Image, srcRegion Region, opts
 		case src.buffer != 0:
 			return im.copyIn(c.queue, r, src.buffer, srcRegion.origin[0]*im.pixel, c.waits, c.wait, c.out)
 		}
-		err := loader.EnqueueCopyImage(c.queue, src.m.id(), im.m.id(), triple(srcRegion.origin), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
-		if !errors.Is(err, abi.CL_MEM_COPY_OVERLAP) {
-			return err
+		if im.m != src.m || im.shape.typ != abi.CL_MEM_OBJECT_IMAGE2D_ARRAY || !q.device.quirks.Has(quirks.CopyLayersThroughBuffer) {
+			err := loader.EnqueueCopyImage(c.queue, src.m.id(), im.m.id(), triple(srcRegion.origin), triple(r.origin), triple(r.size), c.waits, c.wait, c.out)
+			if !errors.Is(err, abi.CL_MEM_COPY_OVERLAP) {
+				return err
+			}
 		}
 		return c.copyInTwoSteps(im.bytesIn(r),
 			func(via abi.Mem, out *abi.Event) error {
@@ -66,6 +72,15 @@ func checkImageCopy[T any](c *command, im *Image, r Region, b *Buffer[T], off in
 		c.check(invalid("offset %d is not at a whole number of pixels, which have %d elements", off, im.pixel/size))
 	case im.m.root == b.m.root:
 		c.check(refuse(abi.CL_INVALID_MEM_OBJECT, "the image lies over the buffer's memory; copy within the buffer"))
+	default:
+		c.checkLayers(im, r)
+	}
+}
+
+// checkLayers refuses a region that the driver cannot copy to or from a buffer.
+func (c *command) checkLayers(im *Image, r Region) {
+	if d := c.q.device; im.shape.typ == abi.CL_MEM_OBJECT_IMAGE1D_ARRAY && !r.empty() && r.end(1) > 1 && d.quirks.Has(quirks.NoBufferCopiesOfLayers) {
+		c.check(unsupported("%s copies the layers of a 1D image array only to and from the host and other images", d))
 	}
 }
 

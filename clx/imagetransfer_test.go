@@ -56,7 +56,7 @@ func TestImageCopies(t *testing.T) {
 	eachImageType(t, c, func(t *testing.T, im imageCase) {
 		blank := negated(count(8 + len(im.cells())))
 		b := bufferOf(t, c, blank...)
-		check(t, clx.CopyImageToBuffer(q, b, 8, im.Image, im.part))
+		supported(b, clx.CopyImageToBuffer(q, b, 8, im.Image, im.part))(t)
 		wantContents(t, b, append(blank[:8:8], move(blank[8:], im.tight(), im.pixels, im.cells())...)...)
 
 		check(t, b.Write(q, 0, blank))

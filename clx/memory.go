@@ -69,7 +69,8 @@ type memory struct {
 	root               *memory // the allocation that it lies in; itself if it is that
 	origin             int     // in bytes from the root's start
 	access, hostAccess Access
-	maps               mapSet // of a root
+	maps               mapSet   // of a root
+	subs               siblings // of a root
 }
 
 // ownMemory completes m, which has its description, as the ref of o.

@@ -196,14 +196,17 @@ func readParam(h abi.Kernel, index int) (param, error) {
 	return newParam(p), r.err
 }
 
-// guessParam finds what a parameter takes from how clSetKernelArg answers a null value: local memory accepts it
-// with any size, a pointer with a handle's size, and the rest not at all. That is enough to keep a number from
-// being taken for a handle, which crashes drivers.
+// guessParam finds what a parameter takes from how clSetKernelArg answers: local memory accepts only a null value,
+// a pointer also a null handle, and the rest no null value at all. That is enough to keep a number from being
+// taken for a handle, which crashes drivers. Some accept a null value of any size for a pointer.
 func guessParam(h abi.Kernel, index int) param {
+	accepts := func(handles int, value []abi.Mem) bool {
+		return loader.SetKernelArg(h, abi.Uint(index), abi.Size(handles*sizeOf[abi.Mem]()), addressOf(bytesOf(value))) == nil
+	}
 	switch {
-	case loader.SetKernelArg(h, abi.Uint(index), 3*abi.Size(sizeOf[abi.Mem]()), nil) == nil:
+	case accepts(3, nil) && !accepts(1, []abi.Mem{0}):
 		return param{Param: Param{Address: abi.CL_KERNEL_ARG_ADDRESS_LOCAL}, takes: localClass}
-	case loader.SetKernelArg(h, abi.Uint(index), abi.Size(sizeOf[abi.Mem]()), nil) == nil:
+	case accepts(1, nil):
 		return param{takes: pointerClass | imageClass | pipeClass}
 	}
 	return param{takes: valueClass | imageClass | pipeClass | samplerClass | queueClass}

@@ -33,6 +33,10 @@ const maxQuerySize = 1 << 30
 // query is the one routine behind every clGet*Info call. T decides how the result is read.
 func query[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 	switch key {
+	case abi.CL_PROGRAM_KERNEL_NAMES: // NVIDIA's driver crashes on listing none
+		if n, err := queryDirect[int](get, abi.CL_PROGRAM_NUM_KERNELS); err != nil || n == 0 {
+			return v, err
+		}
 	case abi.CL_PROGRAM_BINARIES, abi.CL_DEVICE_SPIRV_EXTENSIONS, abi.CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS:
 		return queryIndirect[T](get, key)
 	}

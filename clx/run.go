@@ -154,8 +154,11 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 	return nil
 }
 
-// explainLaunch adds the cause to the statuses that stand for a bad work-group size.
+// explainLaunch adds the cause to the statuses whose cause clx can find.
 func (k *Kernel) explainLaunch(d *Device, r Range, err error) error {
+	if errors.Is(err, abi.CL_INVALID_KERNEL_ARGS) && d.quirks.Has(quirks.NoBufferAfterSVM) { // every argument is set
+		return fmt.Errorf("%w: %w", unsupported("on %s a parameter that has had SVM takes no buffer; give that to a Clone", d), err)
+	}
 	if !errors.Is(err, abi.CL_INVALID_WORK_GROUP_SIZE) && !errors.Is(err, abi.CL_INVALID_WORK_ITEM_SIZE) {
 		return err
 	}

@@ -1,9 +1,11 @@
 package clx
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -136,7 +138,14 @@ func (s *SVM[T]) mapAs(q *Queue, how mode, off, n int, access Access, opts []Opt
 		c.check(checkSpan(off, n, s.Len()))
 	}
 	flags := c.mapFlags(mem, access)
-	m, e, err := c.submitMap(opts, mem, off*size, n*size, access, loader.EnqueueSVMUnmap, func(c *command) ([]byte, error) {
+	unmap := func(h abi.CommandQueue, p unsafe.Pointer, waits abi.Uint, wait, out *abi.Event) error {
+		err := loader.EnqueueSVMUnmap(h, p, waits, wait, out)
+		if access == ReadOnly && errors.Is(err, abi.CL_INVALID_VALUE) && q.device.quirks.Has(quirks.SharedSVMMaps) {
+			return q.s.mark(waits, wait, out)
+		}
+		return err
+	}
+	m, e, err := c.submitMap(opts, mem, off*size, n*size, access, unmap, func(c *command) ([]byte, error) {
 		p := mem.at(off * size)
 		return unsafe.Slice((*byte)(p), n*size), loader.EnqueueSVMMap(c.queue, c.blocks(), flags, p, abi.Size(n*size), c.waits, c.wait, c.out)
 	})

@@ -4,7 +4,7 @@ package quirks
 import "regexp"
 
 // A Set is a set of quirks.
-type Set uint32
+type Set uint64
 
 // Each quirk is named for what clx does about it.
 const (
@@ -22,6 +22,16 @@ const (
 	CountOwnLocal
 	// RetryWithoutArgInfo builds again without parameter information when that breaks the driver's assembler.
 	RetryWithoutArgInfo
+	// ReleaseSubBuffersInOrder keeps a sub-buffer's handle until the newer ones that overlap it are gone.
+	ReleaseSubBuffersInOrder
+	// NoBufferAfterSVM refuses a buffer for a parameter that has had an SVM pointer.
+	NoBufferAfterSVM
+	// SharedSVMMaps accepts a refused unmap of SVM that was mapped for reading.
+	SharedSVMMaps
+	// CopyLayersThroughBuffer copies within one image array in two steps.
+	CopyLayersThroughBuffer
+	// NoBufferCopiesOfLayers refuses copies between a buffer and a 1D image array, past its first layer.
+	NoBufferCopiesOfLayers
 	// FinishLaunches waits for each kernel before its arguments can change.
 	FinishLaunches
 	// NoImages refuses images, whatever the device reports.
@@ -62,6 +72,11 @@ var Table = []Entry{
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
 	{MapLogLines, `^NVIDIA`, "580", "positions in build logs disregard #line"},
 	{RetryWithoutArgInfo, `^NVIDIA`, "580", "-cl-kernel-arg-info fails the build of a kernel without parameters"},
+	{ReleaseSubBuffersInOrder, `^NVIDIA`, "580", "releasing a sub-buffer before a newer one that overlaps it crashes"},
+	{NoBufferAfterSVM, `^NVIDIA`, "580", "once a parameter has had an SVM pointer, launches with a buffer for it fail"},
+	{SharedSVMMaps, `^NVIDIA`, "580", "of two maps of one SVM address, only one can be unmapped"},
+	{CopyLayersThroughBuffer, `^NVIDIA`, "580", "a copy within one image array disregards the source's first layer"},
+	{NoBufferCopiesOfLayers, `^NVIDIA`, "580", "copies between a buffer and a 1D image array are rejected past layer 0"},
 	{NoImageTypedefs, `^Portable Computing Language`, "3.1, 7.1", "reads wrong pixels through a typedef of an image, and crashes on one of a sampler"},
 	{CountOwnLocal, `^Portable Computing Language`, "3.1, 7.1", "3.1 aborts on a launch with too much local memory, and 7.1 does not check"},
 	{FinishLaunches, `^Clover`, "Mesa 22.3", "arguments are read when a kernel runs, and releasing a queued kernel crashes"},
