@@ -57,7 +57,7 @@ func TestBuildReadsFilesAsSaved(t *testing.T) {
 	testenv.ProvokesErrors(t)
 	inFolder(t, "clean.cl", addSource)
 	_, clean, _ := strings.Cut(clxHere(t, "build", "clean.cl").want(t, 0).stdout, "\n")
-	for name, save := range savedForms {
+	for name, save := range cases(savedForms) {
 		if runtime.GOOS == "windows" {
 			name = strings.NewReplacer(`"`, "", `\`, "", "?", "").Replace(name)
 		}

@@ -104,14 +104,14 @@ func TestGenErrorsLeaveTheOutput(t *testing.T) {
 	clxHere(t, "gen", "-o", "elsewhere/k.go", "add.cl").want(t, 2, "give -package")
 	clxHere(t, "gen", "-type", "body=Body", "add.cl").want(t, 1, "no parameter has that C type")
 	writeFiles(t, "here.h", "")
-	for text, words := range map[string]string{
+	for text, words := range cases(map[string]string{
 		strings.Replace(addSource, "+= n", "+= m", 1):           "add.cl:4:25: error: ",
 		"\n#include \"absent.h\"\n":                             `add.cl:2:2: error: "absent.h not found`,
 		"#define H \"here.h\"\n#include H\n" + addSource:        `add.cl:2:2: error: "H not found`,
 		"constant int x = 1;":                                   "there is no kernel in add.cl",
 		"struct s { int a; }; kernel void k(struct s value) {}": "parameter value: struct s, of 4 bytes, needs a Go type",
 		"\xfe\xff\x00k":                                         "UTF-16",
-	} {
+	}) {
 		writeFiles(t, "add.cl", text)
 		if clxHere(t, "gen", "add.cl").want(t, 1, words); readFile(t, "add_cl.go") != old {
 			t.Errorf("the output changed after %q", words)
@@ -127,7 +127,7 @@ kernel void k(global item *items) { items->a = items->b; }
 func TestGenRefusesWrongStructs(t *testing.T) {
 	inPackage(t, "k.cl", structSource)
 	testenv.ProvokesErrors(t)
-	for declaration, words := range map[string]string{
+	for declaration, words := range cases(map[string]string{
 		"Other int32": "package p declares no type Item",
 		"Item struct{ A, B int8; Count int; XY [2]float32 }":         "Item.Count is int; a kernel can share sized numbers",
 		"Item struct{ A, B int8; Count Absent; XY [2]float32 }":      "the type of Item.Count does not compile",
@@ -142,7 +142,7 @@ func TestGenRefusesWrongStructs(t *testing.T) {
 		"Item [4]float32": "Item is an array, but item is not",
 		"Item struct{ A, B int8; Count int32; XY [2]float32 } }":      "p.go:2:",
 		"Item[T any] struct{ A, B int8; Count int32; XY [2]float32 }": "generic",
-	} {
+	}) {
 		writeFiles(t, "p.go", "package p\ntype "+declaration)
 		clxHere(t, "gen", "-type", "item=Item", "k.cl").want(t, 1, words)
 	}

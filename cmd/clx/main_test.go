@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -110,6 +111,15 @@ func readFile(t *testing.T, name string) string {
 	data, err := os.ReadFile(name)
 	check(t, err)
 	return string(data)
+}
+
+// cases returns all of a table, or under -short its first case by key: each costs an emulator seconds of compiling.
+func cases[V any](table map[string]V) map[string]V {
+	kept := map[string]V{}
+	for _, key := range slices.Sorted(maps.Keys(table))[:testenv.Count(len(table))] {
+		kept[key] = table[key]
+	}
+	return kept
 }
 
 func TestHelp(t *testing.T) {

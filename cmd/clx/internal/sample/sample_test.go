@@ -3,6 +3,7 @@ package sample
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -132,7 +133,7 @@ func TestLoaderErrors(t *testing.T) {
 		{"BREAK_SOURCE", "", "sample.cl:34:23:", "undeclared"},
 		{"NEVER", "", "sample.cl:3:", "absent.h not found"},
 		{"REAL", "int", "<clx gen>:", "the Go code expects struct body.mass to be float at offset 16"},
-	} {
+	}[:testenv.Count(4)] {
 		k, err := LoadKernels(c, &clx.BuildOptions{Defines: map[string]string{test.macro: test.value}})
 		if text := fmt.Sprint(err); k != nil || !strings.Contains(text, "\t"+test.place) || !strings.Contains(text, test.words) {
 			t.Errorf("with %s: got %v, want %s %s", test.macro, err, test.place, test.words)
@@ -154,6 +155,9 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 		"structs": func() error { return k.Structs(q, one, bodies, Body{StepID: int64(n)}, grids) },
 		"large":   func() error { return k.Large(q, one, ints, Table{[300]int32{n}}) },
 	} {
+		if build, _ := debug.ReadBuildInfo(); name == "large" && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+			continue // the race detector makes sync.Pool drop arenas at random
+		}
 		if allocs := testing.AllocsPerRun(20, func() { n++; check(t, launch()) }); allocs != 0 {
 			t.Errorf("%s: %v allocations", name, allocs)
 		}
