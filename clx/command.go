@@ -209,8 +209,8 @@ func (c *command) run(call func(*command) error) error {
 		}
 	}
 	err := call(c)
-	if isOutOfMemory(err) && c.mode&(exclusive|eventless) == 0 && reclaim() {
-		err = call(c)
+	if err != nil && c.mode&(exclusive|eventless) == 0 { // a user's func must not run twice
+		err = reclaiming(err, func() error { return call(c) })
 	}
 	if c.mode&eventless == 0 {
 		c.q.s.noteWork()

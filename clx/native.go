@@ -57,10 +57,14 @@ func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) 
 	n := &Native{regions: map[*memory][]byte{}}
 	for _, group := range groupByRoot(mems) {
 		target, from, to := cover(group)
-		p, mapErr := loader.EnqueueMapBuffer(c.queue, target.id(), abi.CL_TRUE, abi.CL_MAP_READ|abi.CL_MAP_WRITE,
-			abi.Size(from-target.origin), abi.Size(to-from), 0, nil, nil)
-		if mapErr != nil {
-			return mapErr
+		var p unsafe.Pointer
+		mapGroup := func() (err error) {
+			p, err = loader.EnqueueMapBuffer(c.queue, target.id(), abi.CL_TRUE, abi.CL_MAP_READ|abi.CL_MAP_WRITE,
+				abi.Size(from-target.origin), abi.Size(to-from), 0, nil, nil)
+			return err
+		}
+		if err := reclaiming(mapGroup(), mapGroup); err != nil {
+			return err
 		}
 		defer func() {
 			err = errors.Join(err, await(func(out *abi.Event) error {

@@ -18,6 +18,7 @@ var (
 	collectAt  atomic.Int64 // the process's device bytes at which to collect again
 	collecting sync.Mutex
 	releasing  atomic.Int32 // goroutines that are releasing forgotten objects
+	frees      atomic.Int64 // how often memory has gone back to a driver
 )
 
 // allocating calls the driver through alloc for size bytes of device memory.
@@ -28,11 +29,7 @@ func (c *Context) allocating(size int, alloc func() error) error {
 		live := total.device.Load() + int64(size)
 		collectAt.Store(live + min(live, max((room-live)/2, live/8)))
 	}
-	err := alloc()
-	if isOutOfMemory(err) && reclaim() {
-		err = alloc()
-	}
-	return err
+	return reclaiming(alloc(), alloc)
 }
 
 // isOutOfMemory reports whether err is how some driver says so. NVIDIA's says it at a buffer's first use.
@@ -41,20 +38,30 @@ func isOutOfMemory(err error) bool {
 		errors.Is(err, abi.CL_OUT_OF_RESOURCES) || errors.Is(err, abi.CL_OUT_OF_HOST_MEMORY))
 }
 
-// reclaim gives back forgotten and pooled memory, and reports whether there was any.
-func reclaim() bool {
-	before := total.device.Load()
-	collect()
-	for p := range pools.Range {
-		p.(*pool).trim(0)
+// maxReclaims bounds the tries of a call whose room other goroutines keep taking.
+const maxReclaims = 8
+
+// reclaiming returns err, the result of call, unless memory is out. Then it gives back forgotten and pooled memory
+// and calls again, for as long as any is freed.
+func reclaiming(err error, call func() error) error {
+	// The collector may have freed memory since the call failed. The other statuses can also stand for a kernel's
+	// fault, which a needless second try could hide.
+	sure := errors.Is(err, abi.CL_MEM_OBJECT_ALLOCATION_FAILURE)
+	for try, seen := 0, frees.Load(); try < maxReclaims && isOutOfMemory(err); try, sure = try+1, false {
+		collect()
+		for p := range pools.Range {
+			p.(*pool).trim(0)
+		}
+		if frees.Load() == seen && !sure {
+			break
+		}
+		for f := range families.Range {
+			f.(*family).drain() // the driver keeps what queued commands use
+		}
+		seen = frees.Load()
+		err = call()
 	}
-	if total.device.Load() >= before {
-		return false
-	}
-	for f := range families.Range {
-		f.(*family).drain() // the driver keeps what queued commands use
-	}
-	return true
+	return err
 }
 
 // collect runs the collector and waits for the cleanups that it finds due. The wait is bounded, since the

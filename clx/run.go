@@ -140,10 +140,7 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 	f.Args[3], f.Args[4], f.Args[5] = offset, ccall.Ptr(&w.global.v), local
 	f.Args[6], f.Args[7], f.Args[8] = uintptr(waits), ccall.Ptr(wait), ccall.Ptr(out)
 	if err := k.send(0, len(k.frames)); err != nil {
-		if isOutOfMemory(err) && reclaim() {
-			err = k.send(0, len(k.frames))
-		}
-		if err != nil {
+		if err = reclaiming(err, func() error { return k.send(0, len(k.frames)) }); err != nil {
 			return k.explainLaunch(q.device, *r, err)
 		}
 	}

@@ -47,7 +47,7 @@ func (c *command) runStaged() error {
 	if err != nil {
 		return err
 	}
-	return c.runOnHost(profile, func() error {
+	move := func() error {
 		s := &c.q.r.ctx.family.stage
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -57,7 +57,8 @@ func (c *command) runStaged() error {
 		}
 		defer s.done()
 		return s.move(c.queue, c.transfer)
-	})
+	}
+	return c.runOnHost(profile, func() error { return reclaiming(move(), move) })
 }
 
 // prepare starts a use of the stage, and gives it memory the first time. Without any, the plain call will do.

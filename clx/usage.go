@@ -34,7 +34,9 @@ var (
 
 // account adds to a counter of the family and to that of the process.
 func (f *family) account(counter func(*counters) *atomic.Int64, n int) {
-	counter(&total).Add(int64(n))
+	if counter(&total).Add(int64(n)); n < 0 {
+		frees.Add(1)
+	}
 	if f != nil {
 		counter(&f.counters).Add(int64(n))
 	}
