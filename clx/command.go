@@ -215,6 +215,13 @@ func (c *command) run(call func(*command) error) error {
 	if c.mode&eventless == 0 {
 		c.q.s.noteWork()
 	}
+	// An asynchronous transfer may have failed on the device without anyone having noticed yet.
+	if s := c.q.s; err == nil && c.mode&readsBack != 0 && !s.outOfOrder {
+		if s.watched.Load() != 0 {
+			watcher.pollQueue(s)
+		}
+		err = s.failures.unheard()
+	}
 	return err
 }
 

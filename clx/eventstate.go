@@ -214,6 +214,9 @@ func (e *event) end(why *failure) bool {
 	}
 	if e.status, e.failure = Complete, why; why != nil {
 		e.status = Failed
+		if e.given && e.queue != nil { // before anyone can see the end and call Finish
+			e.queue.failures.add(why)
+		}
 	}
 	if e.pinned {
 		e.pinner.Unpin()
@@ -330,8 +333,6 @@ func (e *event) settle() error {
 	if err != nil {
 		why = asFailure(e.op, err)
 	}
-	if e.end(why) && why != nil && e.queue != nil {
-		e.queue.failures.add(why)
-	}
+	e.end(why)
 	return nil
 }
