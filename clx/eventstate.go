@@ -272,15 +272,19 @@ func (e *event) channel() chan struct{} {
 	return ended
 }
 
-// flush makes sure that the command starts. An error comes again to whoever waits.
+// flush makes sure that the command starts. After an error the next poll tries again.
 func (e *event) flush() {
 	e.mu.Lock()
 	first := !e.flushed
 	e.flushed = true
 	e.mu.Unlock()
 	if q := e.queue; first && q != nil && q.Borrow() { // a queue that is gone was finished
-		_ = loader.Flush(q.id())
-		q.done()
+		err := loader.Flush(q.id())
+		if q.done(); err != nil {
+			e.mu.Lock()
+			e.flushed = false
+			e.mu.Unlock()
+		}
 	}
 }
 
