@@ -24,7 +24,13 @@ func (s *queue) mark(waits abi.Uint, wait, out *abi.Event) error {
 		return loader.EnqueueMarkerWithWaitList(s.id(), waits, wait, out)
 	}
 	if waits > 0 {
-		if err := loader.EnqueueWaitForEvents(s.id(), waits, wait); err != nil {
+		var err error
+		if s.waitsOnHost {
+			err = loader.WaitForEvents(waits, wait)
+		} else {
+			err = loader.EnqueueWaitForEvents(s.id(), waits, wait)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,7 @@ type queue struct {
 	number                int32 // among the context's, from 1
 	api                   abi.Version
 	outOfOrder, profiling bool
+	waitsOnHost           bool // the library has only clEnqueueWaitForEvents, on which drivers newer than 1.1 crash
 
 	// direct is read-locked by each command that goes straight to the driver, plain launches aside. Whoever needs
 	// those to have returned passes through the write lock.
@@ -82,10 +83,11 @@ func (c *Context) createQueue(d *Device, bits abi.CommandQueueProperties) (abi.C
 func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueProperties) *Queue {
 	f := c.family
 	s := &queue{
-		number:     f.queuesMade.Add(1),
-		api:        d.api,
-		outOfOrder: bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
-		profiling:  bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
+		number:      f.queuesMade.Add(1),
+		api:         d.api,
+		waitsOnHost: d.api < v1_2 && d.version >= v1_2,
+		outOfOrder:  bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+		profiling:   bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
 	}
 	s.handle, s.kind = uintptr(h), queueKind
 	s.idle.Store(settled)
