@@ -110,7 +110,7 @@ func queryIndirect[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 // queryBinaries reads CL_PROGRAM_BINARIES, which fills buffers that the caller gives it.
 func queryBinaries[K ~uint32](get getInfo[K]) ([][]byte, error) {
 	sizes, err := query[[]int](get, abi.CL_PROGRAM_BINARY_SIZES)
-	if err != nil {
+	if err != nil || len(sizes) == 0 { // PoCL writes through a null pointer
 		return nil, err
 	}
 	devices, err := query[uint32](get, abi.CL_PROGRAM_NUM_DEVICES)
