@@ -40,6 +40,9 @@ func (d Diagnostic) String() string {
 
 // Error returns the status and the first few errors, or the end of a log that has no diagnostics.
 func (e *BuildError) Error() string {
+	if e == nil {
+		return "<nil>"
+	}
 	var lines []string
 	for _, d := range e.Diagnostics {
 		if d.Severity == "error" {
@@ -60,7 +63,7 @@ func (e *BuildError) Error() string {
 }
 
 // Unwrap returns the status.
-func (e *BuildError) Unwrap() error { return e.Status }
+func (e *BuildError) Unwrap() error { return orZero(e).Status.Err() }
 
 // Logs returns what each device's compiler said about the program (CL_PROGRAM_BUILD_LOG).
 func (p *Program) Logs() ([]BuildLog, error) {

@@ -77,6 +77,9 @@ type PanicError struct {
 
 // Error returns the panic's value. It leaves out the stack.
 func (e *PanicError) Error() string {
+	if e == nil {
+		return "<nil>"
+	}
 	if e.Value == nil {
 		return "the func called runtime.Goexit"
 	}
@@ -85,7 +88,7 @@ func (e *PanicError) Error() string {
 
 // Unwrap returns the panic's value if that is an error.
 func (e *PanicError) Unwrap() error {
-	err, _ := e.Value.(error)
+	err, _ := orZero(e).Value.(error)
 	return err
 }
 
