@@ -2,10 +2,12 @@ package clx
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 )
 
 // A Range is the work-items of a launch, in one to three dimensions. [Global] makes one.
@@ -102,5 +104,24 @@ func (r *Range) check(d *Device) (work bool, err error) {
 	if work && overflow != 0 {
 		return false, refuse(abi.CL_INVALID_GLOBAL_WORK_SIZE, "range %v: the number of work-items must be below 2^%d", *r, limit)
 	}
+	if work && (items|uint64(r.offset.v[0]|r.offset.v[1]|r.offset.v[2]))>>30 != 0 {
+		return true, r.checkLarge(d, items)
+	}
 	return work, nil
+}
+
+// checkLarge refuses a valid range of that many work-items if d would count it in 32 bits, and run only part.
+func (r *Range) checkLarge(d *Device, items uint64) error {
+	groups, highest := uint64(1), items
+	for i, global := range r.global.v[:r.global.n] {
+		groups *= uint64((global-1)/max(r.local.v[i], 1) + 1) // the driver's choice can be groups of one
+		highest = max(highest, uint64(global)+uint64(r.offset.v[i]))
+	}
+	switch {
+	case d.quirks.Has(quirks.FewItems) && highest > math.MaxInt32:
+		return refuse(abi.CL_INVALID_GLOBAL_WORK_SIZE, "range %v: on %s the number of work-items and their IDs must be below 2^31; give each more to do", *r, d)
+	case d.quirks.Has(quirks.FewGroups) && groups > math.MaxUint32:
+		return refuse(abi.CL_INVALID_GLOBAL_WORK_SIZE, "range %v: on %s the number of work-groups must be below 2^32; make them larger with Local", *r, d)
+	}
+	return nil
 }

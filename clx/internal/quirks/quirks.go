@@ -54,6 +54,10 @@ const (
 	NoLinker
 	// NoSubBufferArguments refuses a kernel argument that does not start its allocation.
 	NoSubBufferArguments
+	// FewGroups refuses a launch that may have 2^32 work-groups or more.
+	FewGroups
+	// FewItems refuses a launch of 2^31 work-items or more, or with a global ID that large.
+	FewItems
 )
 
 // An Entry is one fault of one driver.
@@ -92,6 +96,9 @@ var Table = []Entry{
 	{NoImages, `pocl-remote:`, "PoCL 6.0", "image arrays lose all layers but the first, and transfers and maps misplace rows"},
 	{NoLinker, `pocl-remote:`, "PoCL 6.0", "the parameters of a linked program's kernels are garbage"},
 	{NoSubBufferArguments, `pocl-remote:`, "PoCL 6.0", "a kernel is given the start of a sub-buffer's parent"},
+	{FewGroups, `^Portable Computing Language`, "3.1", "never ends a launch of 2^32 work-groups"},
+	{FewItems, `^(rusticl|Clover)`, "Mesa 22.3", "cuts sizes and offsets to 32 bits, or aborts"},
+	{FewItems, `^Intel\(R\) OpenCL OpenCL`, "CPU runtime 2026.2", "kernels compute wrongly with global IDs from 2^31 on"},
 }
 
 // Of returns the quirks of a platform.
