@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/cache"
@@ -173,14 +172,8 @@ func (b *build) executable(h abi.Program, err error) (abi.Program, error) {
 	})
 }
 
-var oneBuild sync.Mutex
-
 // invoke runs the compiler or the linker through step. If that fails, invoke releases the program it returned.
 func (b *build) invoke(step func(n abi.Uint, devices *abi.DeviceID, flags *byte) (abi.Program, error)) (abi.Program, error) {
-	if b.devices[0].quirks.Has(quirks.OneBuildAtATime) {
-		oneBuild.Lock()
-		defer oneBuild.Unlock()
-	}
 	a := abi.AcquireArena()
 	defer a.Release()
 	var flags *byte // PoCL keeps parameter information through a link only for a null pointer

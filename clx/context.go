@@ -9,6 +9,8 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/callbacks"
+	"github.com/opencl/opencl/clx/internal/quirks"
+	"github.com/opencl/opencl/internal/ccall"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -101,6 +103,9 @@ func openContext(o ContextOptions, open func([]abi.DeviceID, callbacks.Callback)
 			undo()
 			return nil, err
 		}
+	}
+	if o.Devices[0].quirks.Has(quirks.OneCallAtATime) {
+		ccall.Serialize()
 	}
 	if onError := o.OnError; onError != nil {
 		notify = callbacks.ContextError(func(message string, _ []byte) {

@@ -58,7 +58,7 @@ func (o *object) registerDestructor(f func()) bool {
 	var callback callbacks.Callback
 	var err error
 	switch {
-	case o.kind == imageKind && o.parent != nil: // Oclgrind never calls back for an image over a buffer
+	case o.kind == imageKind && o.parent != nil: // Oclgrind and PoCL never call back for an image over a buffer
 		return false
 	case o.family != nil:
 		callback = callbacks.MemDestructor(func(abi.Mem) { f() })

@@ -6,8 +6,6 @@ import (
 	"sync"
 
 	"github.com/opencl/opencl/abi"
-	"github.com/opencl/opencl/clx/internal/quirks"
-	"github.com/opencl/opencl/internal/ccall"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -15,7 +13,6 @@ import (
 type Platform struct {
 	handle                abi.PlatformID
 	name, vendor, version string
-	quirks                quirks.Set
 }
 
 var (
@@ -74,9 +71,6 @@ func platformOf(h abi.PlatformID) (*Platform, error) {
 	read(&r, abi.CL_PLATFORM_VERSION, &p.version)
 	if r.err != nil {
 		return nil, r.err
-	}
-	if p.quirks = quirks.Of(p.name, p.version); p.quirks.Has(quirks.OneCallAtATime) {
-		ccall.Serialize()
 	}
 	known, _ := platforms.LoadOrStore(h, p)
 	return known.(*Platform), nil

@@ -8,10 +8,8 @@ type Set uint64
 
 // Each quirk is named for what clx does about it.
 const (
-	// OneCallAtATime puts a lock around every OpenCL call.
+	// OneCallAtATime puts a lock around every OpenCL call of the process, from the driver's first context on.
 	OneCallAtATime Set = 1 << iota
-	// OneBuildAtATime puts a lock around builds.
-	OneBuildAtATime
 	// CoreIL loads SPIR-V with the core function, whatever the version.
 	CoreIL
 	// MapLogLines finds the user's file and line for the positions in a build log.
@@ -71,7 +69,7 @@ type Entry struct {
 // Table lists the known faults.
 var Table = []Entry{
 	{OneCallAtATime, `^Oclgrind`, "21.10", "concurrent calls crash"},
-	{OneBuildAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang"},
+	{OneCallAtATime, `^Clover`, "Mesa 22.3", "concurrent builds hang, and a launch beside other calls crashes"},
 	{CoreIL, `^Clover`, "Mesa 22.3", "lists cl_khr_il_program, whose function a 1.1 platform cannot hand out"},
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
 	{MapLogLines, `^NVIDIA`, "580", "positions in build logs disregard #line"},

@@ -3,7 +3,7 @@ package quirks
 import "testing"
 
 func TestOf(t *testing.T) {
-	if s := Of("Clover", "OpenCL 1.1 Mesa 22.3.6"); !s.Has(FinishLaunches) || s.Has(OneCallAtATime) {
+	if s := Of("Clover", "OpenCL 1.1 Mesa 22.3.6"); !s.Has(FinishLaunches) || s.Has(NoLinker) {
 		t.Errorf("Clover has quirks %b", s)
 	}
 	if s := Of("Another Vendor", "OpenCL 3.0 like Clover"); s != 0 {
