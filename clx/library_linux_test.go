@@ -66,6 +66,9 @@ func TestEmptyPlatformBesideADriver(t *testing.T) {
 		}
 		register(entry)
 	}
+	for _, library := range filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES")) {
+		register(library)
+	}
 	register(testenv.BuildLibrary(t, "../cmd/clx/testdata/driver.c", "-DEMPTY"))
-	testenv.InChild(t, variable+"="+want, "OCL_ICD_VENDORS="+vendors)
+	testenv.InChild(t, variable+"="+want, "OCL_ICD_VENDORS="+vendors, "OCL_ICD_FILENAMES=")
 }

@@ -138,6 +138,9 @@ func TestBinariesOfSubDevices(t *testing.T) {
 }
 
 func TestLogOfSuccessfulBuild(t *testing.T) {
+	if newContext(t); !testenv.InChild(t, "CUDA_CACHE_DISABLE=1") { // a hit in NVIDIA's cache repeats no warning
+		return
+	}
 	p := must(newContext(t).Build("\n#warning mind the gap\n"+putValue, withValue("5")))(t)
 	logs, list := must(p.Logs())(t), must(p.Diagnostics())(t)
 	if logs[0].Text == "" {
