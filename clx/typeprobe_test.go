@@ -44,7 +44,7 @@ func wantNamedTypesChecked(t *testing.T, p *clx.Program) {
 	t.Helper()
 	c, k := p.Context(), runNamed(t, p)
 	needTypeNames(t, k)
-	needProbes(t, c)
+	testenv.NeedKernelResources(t)
 	ints := bufferOf[int32](t, c, 0)
 	check(t, k.SetArgs(2, 1))
 	wantError(t, k.SetArgs(0, ints), abi.CL_INVALID_ARG_VALUE, "global real* out", "want *clx.Buffer[float32]")
@@ -61,16 +61,6 @@ func wantNamedTypesChecked(t *testing.T, p *clx.Program) {
 	wantError(t, must(p.NewKernel("other"))(t).SetArgs(0, bufferOf(t, c, goTriple{})), abi.CL_INVALID_ARG_SIZE, "pair has 8")
 }
 
-// needProbes skips the test on a driver that cannot answer a type probe.
-func needProbes(t *testing.T, c *clx.Context) {
-	t.Helper()
-	k := newKernel(t, c, "kernel __attribute__((reqd_work_group_size(2, 1, 1))) void k(global int *v) {}", "k")
-	defer k.Release()
-	if must(clx.WorkGroupInfo[[3]int](abi.CL_KERNEL_COMPILE_WORK_GROUP_SIZE).Get(k, c.Devices()[0]))(t)[0] != 2 {
-		t.Skip("the driver does not report a kernel's required group size")
-	}
-}
-
 func TestNamedTypes(t *testing.T) {
 	wantNamedTypesChecked(t, must(newContext(t).Build(namedTypes, nil))(t))
 }
@@ -79,7 +69,7 @@ func TestNamedTypesAfterRelease(t *testing.T) {
 	p := must(newContext(t).Build(namedTypes, nil))(t)
 	k := must(p.NewKernel("named"))(t)
 	needTypeNames(t, k)
-	needProbes(t, p.Context())
+	testenv.NeedKernelResources(t)
 	p.Release()
 	wantError(t, must(k.Clone())(t).SetArgs(1, 1.0), abi.CL_INVALID_ARG_VALUE, "want float32")
 }
@@ -135,9 +125,7 @@ func TestKernelsOwnLocalMemory(t *testing.T) {
 		barrier(CLK_LOCAL_MEM_FENCE);
 		v[0] = own[v[2]] + more[v[3]];
 	}`, withValue(strconv.Itoa(n/2))))(t).NewKernel("k"))(t)
-	if testenv.Driver() == "remote" {
-		t.Skip("the driver does not report a kernel's own local memory, and its server aborts on too much")
-	}
+	testenv.NeedKernelResources(t)
 	for _, more := range []int{n / 4, n} {
 		v := bufferOf[int32](t, c, 0, 1, 0, 1)
 		if err := c.Queue().Run(k, clx.Global(1), clx.Args{v, clx.Local[int32](more)}); err != nil && more == n {

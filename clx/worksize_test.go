@@ -7,6 +7,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestRoundUp(t *testing.T) {
@@ -38,6 +39,7 @@ func TestSuggestedSizesRun(t *testing.T) {
 	if local := must(mark.SuggestLocal(nil, 1<<24))(t); local[0] < min(64, c.Queue().Device().MaxWorkGroupSize()) {
 		t.Errorf("a large range gets groups of %v", local)
 	}
-	wantSlice(t, must(must(p.NewKernel("fixed"))(t).SuggestLocal(nil, 100, 100))(t), []int{2, 4})
 	wantError(t, errOf(mark.SuggestLocal(nil)), abi.CL_INVALID_WORK_DIMENSION)
+	testenv.NeedKernelResources(t)
+	wantSlice(t, must(must(p.NewKernel("fixed"))(t).SuggestLocal(nil, 100, 100))(t), []int{2, 4})
 }

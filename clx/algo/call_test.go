@@ -175,7 +175,11 @@ func TestRefusals(t *testing.T) {
 	}
 
 	// Nothing was changed, and neighbours are not taken for overlapping.
-	check(t, algo.InclusiveSum(q, sub(2), b))
+	err := algo.InclusiveSum(q, sub(2), b)
+	if errors.Is(err, errors.ErrUnsupported) {
+		t.Skip(err)
+	}
+	check(t, err)
 	want := slices.Repeat([]int32{1}, 4*step)
 	for i := range 2 * step {
 		want[2*step+i] += int32(i)

@@ -103,6 +103,9 @@ func TestEveryKey(t *testing.T) {
 			if strings.Contains(fmt.Sprint(got), "\x00") {
 				t.Errorf("%q has a zero byte", got)
 			}
+			if k.name == "CL_KERNEL_COMPILE_WORK_GROUP_SIZE" {
+				testenv.NeedKernelResources(t)
+			}
 			if want, ok := want[k.name]; ok && !reflect.DeepEqual(got, want) {
 				t.Errorf("got %#v, want %#v", got, want)
 			}

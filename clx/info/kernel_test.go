@@ -8,6 +8,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func want[T any](t *testing.T, what string, got, want T) {
@@ -60,6 +61,7 @@ func TestKernelAndItsArguments(t *testing.T) {
 }
 
 func TestWorkGroup(t *testing.T) {
+	testenv.NeedKernelResources(t)
 	o := newObjects(t)
 	k := must(o.program.NewKernel("other"))(t)
 	limit := must(KernelWorkGroupSize.Get(k, nil))(t)

@@ -14,6 +14,7 @@ import (
 const addSource = "// Adds.\nkernel void add(global int *v, int n)\n{\n\tv[get_global_id(0)] += n;\n}\n"
 
 func TestBuildDescribesKernels(t *testing.T) {
+	testenv.NeedKernelResources(t)
 	d := defaultDevice(t)
 	inFolder(t, "inc dir/size.h", "#define SIZE (WIDTH * ON)\n", "k.cl", `#include <size.h>
 #warning "mind this"

@@ -26,6 +26,7 @@ func inPackage(t *testing.T, files ...string) string {
 		clxHere(t, "gen", "add.cl").want(t, 1, "does not report the types", "-device")
 		t.Skip("the device does not report the types of kernel parameters")
 	}
+	testenv.NeedKernelResources(t)
 	return dir
 }
 

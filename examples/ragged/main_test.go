@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -13,7 +14,9 @@ func TestRun(t *testing.T) {
 		testenv.NoDevice(t, err)
 	}
 	var out strings.Builder
-	if err := run(&out); err != nil {
+	if err := run(&out); errors.Is(err, errors.ErrUnsupported) {
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	if want := "[[1 3 6] [] [4] [50 110]]\n"; out.String() != want {

@@ -29,6 +29,7 @@ typedef void nothing;
 `
 
 func TestAnswers(t *testing.T) {
+	testenv.NeedKernelResources(t)
 	c, err := clx.NewContext(nil)
 	if errors.Is(err, clx.ErrNoDevice) || errors.Is(err, clx.ErrNoLibrary) {
 		testenv.NoDevice(t, err)

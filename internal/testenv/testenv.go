@@ -43,6 +43,15 @@ func Driver() string {
 	return os.Getenv("CLX_TEST_DRIVER")
 }
 
+// NeedKernelResources skips the rest of a test on a driver that answers 0 for a
+// kernel's required group size, preferred multiple and local memory.
+func NeedKernelResources(t testing.TB) {
+	t.Helper()
+	if Driver() == "remote" {
+		t.Skip("the driver does not report a kernel's group sizes and local memory")
+	}
+}
+
 // ProvokesErrors declares that the calling test makes OpenCL calls that fail, on
 // purpose. Oclgrind does not report failed calls until the test ends. The test
 // must not be parallel.
