@@ -12,6 +12,8 @@
 // An algorithm works on whole buffers, of equal length; [clx.Buffer.Sub] selects a part. A buffer that is
 // written must not overlap another argument, except where a func says that it works in place.
 //
+// Scratch memory stays with an in-order queue for a fifth of a second, for the next call.
+//
 // # Expressions
 //
 // Maps, filters and operators are OpenCL C expressions, and can call its built-in functions. They are code: never

@@ -52,7 +52,8 @@ func (c *call) endLeast(src array, flip uint64, expr string, op operator, opts [
 		c.refuse(abi.CL_INVALID_VALUE, "src is empty")
 	}
 	op.identity, op.commutes = bytes.Repeat([]byte{0xff}, op.typ.size), true
-	e := evaluate(src.n, op.typ.name, expr, src.as(unsigned(src.typ.size)).named("x"), input{array{name: "flip", typ: ulongType}, flip})
+	x := src.as(unsigned(src.typ.size)).named("x")
+	e := evaluate(src.n, op.typ.name, expr, x, input{array{name: "flip", typ: ulongType}, flip})
 	e.code = rankCode(src.typ) + e.code
 	return c.endReduced(c.fold(e, op, ""), opts)
 }

@@ -26,7 +26,8 @@ func filters[T algo.Number](r rig) {
 			}
 			untouched := slices.Repeat([]T{77}, n)
 			dst := upload(r, r.q, untouched)
-			got := must(algo.Filter(r.q, dst, src, "c < limit && (limit > 255 || (x != 1 && i % 5))", algo.Vars{"c": stencil, "limit": limit}))(r)
+			const expr = "c < limit && (limit > 255 || (x != 1 && i % 5))"
+			got := must(algo.Filter(r.q, dst, src, expr, algo.Vars{"c": stencil, "limit": limit}))(r)
 			if got != len(want) {
 				r.Fatalf("kept %d of %d elements, want %d", got, n, len(want))
 			}

@@ -56,7 +56,8 @@ func uniform[T algo.Number](r algo.Random, n int) []T {
 	perBlock := 16 / size
 	var words []uint32
 	for block := uint64(r.Offset / perBlock); len(words)/4 <= n/perBlock+1; block++ {
-		out := philox([4]uint32{uint32(block), uint32(block >> 32), uint32(r.Stream), uint32(r.Stream >> 32)}, [2]uint32{uint32(r.Seed), uint32(r.Seed >> 32)})
+		counter := [4]uint32{uint32(block), uint32(block >> 32), uint32(r.Stream), uint32(r.Stream >> 32)}
+		out := philox(counter, [2]uint32{uint32(r.Seed), uint32(r.Seed >> 32)})
 		words = append(words, out[:]...)
 	}
 	raw := bytesOf(words)[r.Offset%perBlock*size:][:n*size]

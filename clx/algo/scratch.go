@@ -78,8 +78,9 @@ func (c *call) returnScratch() {
 // take returns one of q's buffers that has size bytes and not far more. If there is none, it makes room.
 func (s *spares) take(q *clx.Queue, size int) (b *clx.Buffer[byte]) {
 	owner := weak.Make(q)
+	fits := func(e spare) bool { return e.q == owner && e.b.Size() >= size && e.b.Size()/2 < size }
 	s.mu.Lock()
-	if i := slices.IndexFunc(s.list, func(e spare) bool { return e.q == owner && e.b.Size() >= size && e.b.Size()/2 < size }); i >= 0 {
+	if i := slices.IndexFunc(s.list, fits); i >= 0 {
 		b = s.list[i].b
 		s.list = slices.Delete(s.list, i, i+1)
 	}

@@ -8,15 +8,15 @@ import (
 )
 
 // Sort enqueues a stable radix sort of keys, in ascending order. Floats are ordered as [cmp.Compare] orders them:
-// NaNs come first, and -0 equals 0. Every element keeps its bits. The sort allocates a copy of keys for as long as
-// it runs, and takes at most 2^32-1 of them.
+// NaNs come first, and -0 equals 0. Every element keeps its bits. The sort needs scratch memory for a copy of
+// keys, and takes at most 2^32-1 of them.
 func Sort[K Number](q *clx.Queue, keys *clx.Buffer[K], opts ...clx.Option) error {
 	c := begin("sort", q)
 	c.sort(useNumbers(c, "keys", keys, clx.ReadWrite))
 	return c.end(opts)
 }
 
-// SortByKey is [Sort] that moves each element of values along with its key, and allocates a copy of those too.
+// SortByKey is [Sort] that moves each element of values along with its key, and needs a copy of those too.
 // V is any element type, such as a struct.
 func SortByKey[K Number, V any](q *clx.Queue, keys *clx.Buffer[K], values *clx.Buffer[V], opts ...clx.Option) error {
 	c := begin("sort by key", q)
@@ -66,10 +66,12 @@ func (c *call) sort(arrays ...array) {
 		c.launch(p, "scatter", spans, args)
 		from, to = to, from
 	}
-	if keys.typ.size%2 == 0 {
+	if keys.typ.size%2 == 0 { // else the last pass has left the result in scratch
 		return
 	}
 	for i, a := range arrays {
-		c.steps = append(c.steps, func(link clx.Option) error { return a.bytes.CopyFrom(c.q, 0, from[i].bytes, 0, a.bytes.Size(), link) })
+		c.steps = append(c.steps, func(link clx.Option) error {
+			return a.bytes.CopyFrom(c.q, 0, from[i].bytes, 0, a.bytes.Size(), link)
+		})
 	}
 }

@@ -47,7 +47,8 @@ func searchOn(ctx context.Context, d *clx.Device, l *ledger, text string, bits i
 			return nil
 		}
 		began := time.Now()
-		if err := q.Run(search, clx.Global(items), clx.Args{hits, block, first, uint32(rounds), uint64(math.MaxUint64) >> bits}); err != nil {
+		args := clx.Args{hits, block, first, uint32(rounds), uint64(math.MaxUint64) >> bits}
+		if err := q.Run(search, clx.Global(items), args); err != nil {
 			return err
 		}
 		distance, err := algo.Min(q, hits)
