@@ -63,7 +63,7 @@ func BenchmarkPinnedTransfer(b *testing.B) {
 	})
 }
 
-// BenchmarkAllocate makes a buffer of 64 MiB, uses it once, waits, and releases it.
+// BenchmarkAllocate makes a buffer of 64 MiB, uses it once, waits, and releases it. The use alone is the floor.
 func BenchmarkAllocate(b *testing.B) {
 	only(b, "driver")
 	c := clxtest.Context(b) // a rig lends its queue's handle, and a pool never knows such a queue to be idle
@@ -85,6 +85,16 @@ func BenchmarkAllocate(b *testing.B) {
 		},
 	}
 	for _, use := range []string{"write", "kernel"} {
+		b.Run(fmt.Sprintf("use=%s/arm=use-alone", use), func(b *testing.B) {
+			buffer, err := clx.NewBuffer[float32](c, 16<<20, nil)
+			check(b, err)
+			defer buffer.Release()
+			check(b, uses[use](buffer))
+			for b.Loop() {
+				check(b, uses[use](buffer))
+				check(b, q.Finish())
+			}
+		})
 		for i, arm := range []string{"create", "pool"} {
 			o := &clx.BufferOptions{Pool: []*clx.Pool{nil, pool}[i]}
 			b.Run(fmt.Sprintf("use=%s/arm=%s", use, arm), func(b *testing.B) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx/internal/layout"
-	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -111,77 +110,6 @@ func (c *Context) createBuffer(flags abi.MemFlags, size int, host unsafe.Pointer
 		return err
 	})
 	return h, err
-}
-
-// Sub returns the n elements from off as a buffer that shares b's memory (clCreateSubBuffer), and keeps that
-// memory after b is released. Sub-buffers can overlap and can have sub-buffers. Unless n is 0, off must be a
-// multiple of [Buffer.Alignment].
-func (b *Buffer[T]) Sub(off, n int, o *BufferOptions) (*Buffer[T], error) {
-	return create("create sub-buffer", b.memory().asRef(), bufferKind, func() (*Buffer[T], error) {
-		if err := checkSpan(off, n, b.Len()); err != nil {
-			return nil, err
-		}
-		if step := b.Alignment(); n > 0 && off%step != 0 {
-			below := off - off%step
-			return nil, refuse(abi.CL_MISALIGNED_SUB_BUFFER_OFFSET,
-				"offset %d is misaligned: a sub-buffer starts at a multiple of %d bytes, so the nearest offsets are %d and %d",
-				off, b.m.ctx.alignment(), below, below+step)
-		}
-		m, err := b.m.sub(off, n, sizeOf[T](), orZero(o))
-		if err != nil {
-			return nil, err
-		}
-		return &Buffer[T]{m}, nil
-	})
-}
-
-func (m *memory) sub(off, n, size int, o BufferOptions) (*memory, error) {
-	c := m.ctx
-	if o.Access == ReadWrite {
-		o.Access = m.access
-	}
-	if o.HostAccess == ReadWrite {
-		o.HostAccess = m.hostAccess
-	}
-	flags, err := c.accessFlags(o.Access, o.HostAccess)
-	switch {
-	case err != nil:
-		return nil, err
-	case o.HostMemory || o.Pool != nil:
-		return nil, invalid("a sub-buffer lies where its parent does, and cannot ask for HostMemory or a Pool")
-	case !m.access.allows(o.Access) || !m.hostAccess.allows(o.HostAccess):
-		return nil, invalid("a sub-buffer cannot have more access than its parent, which is %v for kernels and %v for the host", m.access, m.hostAccess)
-	case n == 0:
-		return c.allocate(0, size, backing{}, o)
-	}
-	// OpenCL's sub-buffers do not nest, so each is made from the root.
-	sub := &memory{typ: m.typ, size: n * size, root: m.root, origin: m.origin + off*size, access: o.Access, hostAccess: o.HostAccess}
-	region := abi.BufferRegion{Origin: abi.Size(sub.origin), Size: abi.Size(sub.size)}
-	subs := &m.root.subs
-	subs.mu.Lock()
-	h, err := loader.CreateSubBuffer(m.root.id(), flags, abi.CL_BUFFER_CREATE_TYPE_REGION, unsafe.Pointer(&region))
-	made := &object{handle: uintptr(h), kind: bufferKind}
-	if err == nil && c.devices[0].quirks.Has(quirks.ReleaseSubBuffersInOrder) {
-		subs.add(c.family, made, sub.origin, sub.origin+sub.size)
-	}
-	if subs.mu.Unlock(); err != nil {
-		return nil, err
-	}
-	return c.ownMemory(sub, made), nil
-}
-
-// Alignment returns the number of elements that the offset of a sub-buffer must be a multiple of.
-func (b *Buffer[T]) Alignment() int {
-	if b.memory() == nil {
-		return 1
-	}
-	return b.m.ctx.elemAlignment(sizeOf[T]())
-}
-
-// elemAlignment is [Buffer.Alignment] for elements of that size. It is a power of two.
-func (c *Context) elemAlignment(size int) int {
-	bytes := c.alignment()
-	return bytes / min(bytes, size&-size)
 }
 
 // View returns b with its bytes seen as elements of type U, of which they must make a whole number. The two are

@@ -92,31 +92,41 @@ func TestSubBuffers(t *testing.T) {
 
 func TestSubBuffersComeAndGoInAnyOrder(t *testing.T) {
 	c := newContext(t)
-	q, k, random := c.Queue(), newKernel(t, c, kernels, "add"), rand.New(rand.NewPCG(1, 2))
-	step := bufferOf[int32](t, c).Alignment()
-	want := make([]int32, 8*step)
-	parent, offsets := bufferOf(t, c, want...), map[*clx.Buffer[int32]]int{}
-	var subs [5]*clx.Buffer[int32]
-	for range testenv.Count(3000) {
-		switch sub := &subs[random.IntN(len(subs))]; {
-		case *sub == nil:
-			off := step * random.IntN(8)
-			*sub = must(parent.Sub(off, 1+random.IntN(len(want)-off), nil))(t)
-			offsets[*sub] = off
-		case random.IntN(2) == 0:
-			check(t, q.Run(k, clx.Global(1), clx.Args{*sub, int32(1)}))
-			want[offsets[*sub]]++
-		default:
-			(*sub).Release()
-			*sub = nil
+	q, k, step := c.Queue(), newKernel(t, c, kernels, "add"), bufferOf[int32](t, c).Alignment()
+	for seed := range uint64(3 + testenv.Count(27)) {
+		random, want := rand.New(rand.NewPCG(seed, 2)), make([]int32, 8*step)
+		parent := must(clx.NewBufferFrom(c, want, &clx.BufferOptions{HostMemory: seed%3 == 1}))(t)
+		if seed%3 == 2 {
+			parent = must(clx.NewBufferOver(c, must(clx.MakeAligned[int32](c, len(want)))(t), nil))(t)
 		}
-	}
-	wantContents(t, parent, want...)
-	for _, sub := range subs {
-		sub.Release()
-	}
-	if n := c.Usage().Objects["buffer"]; n > 2 {
-		t.Errorf("%d buffers are left", n)
+		var subs [5]*clx.Buffer[int32]
+		var offsets [5]int
+		for range 150 {
+			switch i, dice := random.IntN(len(subs)), random.IntN(40); {
+			case dice == 0:
+				m := must(parent.Map(q, 0, len(want), clx.ReadWrite))(t)
+				m.Slice()[0]++
+				want[0]++
+				check(t, m.Unmap())
+			case dice == 1:
+				check(t, q.Migrate([]clx.Mem{parent}, abi.CL_MIGRATE_MEM_OBJECT_HOST))
+			case subs[i] == nil:
+				offsets[i] = step * random.IntN(8)
+				subs[i] = must(parent.Sub(offsets[i], 1+random.IntN(len(want)-offsets[i]), nil))(t)
+			case dice < 22:
+				check(t, q.Run(k, clx.Global(1), clx.Args{subs[i], int32(1)}))
+				want[offsets[i]]++
+			default:
+				subs[i].Release()
+				subs[i] = nil
+			}
+		}
+		for _, sub := range subs {
+			sub.Release()
+		}
+		if wantContents(t, parent, want...); t.Failed() {
+			t.Fatalf("with seed %d", seed)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -89,7 +90,7 @@ func (q *Queue) Migrate(mems []Mem, flags abi.MemMigrationFlags, opts ...Option)
 			handles = append(handles, m.id())
 		}
 	}
-	if len(handles) == 0 || q.device.api < v1_2 {
+	if len(handles) == 0 || q.device.api < v1_2 || flags&abi.CL_MIGRATE_MEM_OBJECT_HOST != 0 && q.device.quirks.Has(quirks.RootsOnDevice) {
 		c.mode |= empty
 	}
 	return c.submit(opts, func(c *command) error {

@@ -3,6 +3,7 @@ package clx
 import (
 	"reflect"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
 )
@@ -69,8 +70,9 @@ type memory struct {
 	root               *memory // the allocation that it lies in; itself if it is that
 	origin             int     // in bytes from the root's start
 	access, hostAccess Access
-	maps               mapSet   // of a root
-	subs               siblings // of a root
+	maps               mapSet      // of a root
+	settled            atomic.Bool // of a root: it has been moved to the device
+	subs               siblings    // of a root
 }
 
 // ownMemory completes m, which has its description, as the ref of o.

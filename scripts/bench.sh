@@ -36,7 +36,7 @@ compare() {
 compare "$out/bench.txt" '.name:/^(Call|Query|Launch|SmallTransfer|CallbackDispatch|WakeUp)$/' cgo C cgo-usual RegisterFunc SyscallN loader clx
 compare "$out/bench.txt" '/lib:driver .name:/^Launch/ OR .unit:ns/op .name:/^(Pinned)?Transfer$/' C clx
 compare "$out/bench.txt" '' one-goroutine eight-goroutines
-compare "$out/bench.txt" '' create pool
+compare "$out/bench.txt" '' create pool use-alone
 if ((!$#)); then
 	say "on the portable call path"
 	compare "$out/bench-noasm.txt" '' RegisterFunc SyscallN loader clx

@@ -20,6 +20,8 @@ const (
 	CountOwnLocal
 	// RetryWithoutArgInfo builds again without parameter information when that breaks the driver's assembler.
 	RetryWithoutArgInfo
+	// RootsOnDevice moves a buffer to the device before its first sub-buffer, and migrates none to the host.
+	RootsOnDevice
 	// ReleaseSubBuffersInOrder keeps a sub-buffer's handle until the newer ones that overlap it are gone.
 	ReleaseSubBuffersInOrder
 	// NoBufferAfterSVM refuses a buffer for a parameter that has had an SVM pointer.
@@ -74,6 +76,7 @@ var Table = []Entry{
 	{MapLogLines, `^Oclgrind`, "21.10", "positions in build logs disregard #line"},
 	{MapLogLines, `^NVIDIA`, "580", "positions in build logs disregard #line"},
 	{RetryWithoutArgInfo, `^NVIDIA`, "580", "-cl-kernel-arg-info fails the build of a kernel without parameters"},
+	{RootsOnDevice, `^NVIDIA`, "580", "while a buffer is not on the device, releasing a sub-buffer loses what was written to it, or crashes"},
 	{ReleaseSubBuffersInOrder, `^NVIDIA`, "580", "releasing a sub-buffer before a newer one that overlaps it crashes"},
 	{NoBufferAfterSVM, `^NVIDIA`, "580", "once a parameter has had an SVM pointer, launches with a buffer for it fail"},
 	{SharedSVMMaps, `^NVIDIA`, "580", "of two maps of one SVM address, only one can be unmapped"},
