@@ -1,0 +1,167 @@
+//go:build linux && amd64
+
+package faulttest
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx"
+)
+
+func TestEveryCallFails(t *testing.T) {
+	if !behindFront(t, 300) {
+		return
+	}
+	t.Run("discovery", func(t *testing.T) {
+		failEachCall(t, nil, scenario{body: func(*run) { get(clx.Devices()) }})
+	})
+	b := newBench(t)
+	for _, s := range slices.Concat(everyday, optional, builds) {
+		t.Run(s.name, func(t *testing.T) { failEachCall(t, b, s) })
+	}
+	t.Run("algo", func(t *testing.T) {
+		// The kernels and the scratch memory stay with the context, so only its release shows a leak.
+		once(t, nil, func(r *run) {
+			r.bench = &bench{c: own(clx.NewContext(nil))(r)}
+			try(r.play(algorithms))
+			for n := 1; ; n++ {
+				hit.set(0)
+				failIn.set(n)
+				err := r.play(algorithms)
+				failIn.set(0)
+				call := hitName()
+				if !errors.Is(err, errInjected) && (err != nil || !strings.Contains(alwaysAbsorbed+" clSetKernelArg", call)) { // which unsets
+					t.Errorf("call %d, %s: the scenario gave %v", n, call, err)
+				}
+				if call == "" {
+					return
+				}
+			}
+		})
+	})
+}
+
+func TestStagedTransfersFail(t *testing.T) {
+	if !behindFront(t, 300) {
+		return
+	}
+	gpu.set(1)
+	runtime.GOMAXPROCS(4)
+	data, got := make([]int32, stagedLen), make([]int32, stagedLen)
+	for i := range data {
+		data[i] = int32(i)
+	}
+	// Without pinned memory the plain call will do.
+	const pinning = "clCreateCommandQueue clCreateCommandQueueWithProperties clCreateBuffer clEnqueueMapBuffer"
+	failEachCall(t, nil, scenario{absorbs: pinning, body: func(r *run) {
+		c := own(clx.NewContext(nil))(r)
+		b := own(clx.NewBuffer[int32](c, len(data), nil))(r)
+		for i := 0; i < len(data); i += 1024 { // so that what an earlier run left is wrong
+			data[i]++
+		}
+		try(b.Write(c.Queue(), 0, data))
+		try(b.Read(c.Queue(), 0, got))
+		expect(got, data...)
+		if hitName() == "" && c.Usage().PinnedBytes == 0 {
+			t.Error("the transfers were not staged")
+		}
+	}})
+}
+
+// stagedLen is enough int32s for a transfer to be staged.
+const stagedLen = 2<<20 + 5
+
+func TestOddAnswers(t *testing.T) {
+	if !behindFront(t, 300) {
+		return
+	}
+	// A device is described once, so the answers that it cannot do without come first.
+	for _, key := range []uintptr{abi.CL_DEVICE_PLATFORM, abi.CL_DEVICE_TYPE, abi.CL_DEVICE_MAX_COMPUTE_UNITS,
+		abi.CL_DEVICE_MEM_BASE_ADDR_ALIGN, abi.CL_DEVICE_MAX_MEM_ALLOC_SIZE, abi.CL_DEVICE_MAX_WORK_GROUP_SIZE} {
+		for _, shape := range []int{empty, short, long} {
+			oddShape.set(shape)
+			distort(key)
+			_, err := clx.Devices()
+			distort(0)
+			wantError(t, abi.DeviceInfo(key).String(), err, clx.ErrNoDevice)
+		}
+	}
+	oddShape.set(empty)
+	for _, key := range []uintptr{abi.CL_DEVICE_NAME, abi.CL_DEVICE_VENDOR, abi.CL_DEVICE_EXTENSIONS, abi.CL_DEVICE_MAX_WORK_ITEM_SIZES} {
+		distort(key)
+	}
+	b := newBench(t)
+	distort(0)
+
+	for shape, name := range []string{empty: "empty", short: "short", long: "long"}[1:] {
+		oddShape.set(shape + 1)
+		for _, s := range slices.Concat(everyday, optional, []scenario{{name: "binaries", body: func(r *run) { get(r.program.Binaries()) }}}) {
+			t.Run(name+"/"+s.name, func(t *testing.T) {
+				// Any error will do, and sweep catches a wrong result.
+				sweep(t, b, s, oddIn, func(string, error) bool { return true })
+			})
+		}
+	}
+}
+
+func TestOlderLibrary(t *testing.T) {
+	for name, version := range map[string]int{"1.1": 110, "1.2": 120} {
+		t.Run(name, func(t *testing.T) {
+			if !behindFront(t, version) {
+				return
+			}
+			b := newBench(t)
+			for _, s := range everyday {
+				t.Run(s.name, func(t *testing.T) { failEachCall(t, b, s) })
+			}
+			_, err := clx.NewSVM[int32](b.c, 1, nil)
+			wantError(t, "SVM", err, errors.ErrUnsupported)
+			for _, s := range slices.Concat(optional, builds) { // each works, or is unsupported
+				r := &run{bench: b}
+				if err := r.play(s.body); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+					t.Errorf("%s: %v", s.name, err)
+				}
+				r.finish()
+			}
+		})
+	}
+}
+
+func TestEmptyAndBrokenPlatforms(t *testing.T) {
+	if !behindFront(t, 300) {
+		return
+	}
+	platforms.set(onlyFakes)
+	_, err := clx.NewContext(nil)
+	wantError(t, "without a real platform", err, clx.ErrNoDevice)
+	wantError(t, "without a real platform", err, errInjected)
+
+	platforms.set(withFakes)
+	among, err := clx.Devices()
+	check(t, err)
+	once(t, nil, contexts)
+	platforms.set(0)
+	if alone, err := clx.Devices(); err != nil || !slices.Equal(among, alone) {
+		t.Errorf("got %v among the fakes, and %v, %v without them", among, alone, err)
+	}
+}
+
+func TestContextError(t *testing.T) {
+	if !behindFront(t, 300) {
+		return
+	}
+	once(t, nil, func(r *run) {
+		reports := make(chan error, 1)
+		own(clx.NewContext(&clx.ContextOptions{OnError: func(err error) { reports <- err }}))(r)
+		front("frontReport")
+		if err := await(reports); !strings.Contains(err.Error(), "the fan fell off") {
+			t.Errorf("OnError got %q", err)
+		}
+	})
+	front("frontReport") // one that comes after the release is dropped
+}
