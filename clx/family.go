@@ -73,7 +73,7 @@ func (f *family) releaseMembers() {
 // drain waits for every command that the driver has been given in this context. Memory that kernels can reach
 // without the driver's knowledge is freed only after it.
 func (f *family) drain() {
-	f.eachQueue(func(q *queue) { _ = loader.Finish(q.id()) }) // a queue that fails runs nothing more
+	f.eachQueue(func(q *queue) { _ = q.awaitDriver() }) // a queue that fails runs nothing more
 }
 
 // eachQueue calls do for each queue that may have work in the driver, keeping its handle valid meanwhile.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -29,6 +30,7 @@ type queue struct {
 	number                int32 // among the context's, from 1
 	api                   abi.Version
 	outOfOrder, profiling bool
+	finishByMarker        bool
 	waitsOnHost           bool // the library has only clEnqueueWaitForEvents, on which drivers newer than 1.1 crash
 
 	// direct is read-locked by each command that goes straight to the driver, plain launches aside. Whoever needs
@@ -83,11 +85,12 @@ func (c *Context) createQueue(d *Device, bits abi.CommandQueueProperties) (abi.C
 func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueProperties) *Queue {
 	f := c.family
 	s := &queue{
-		number:      f.queuesMade.Add(1),
-		api:         d.api,
-		waitsOnHost: d.api < v1_2 && d.version >= v1_2,
-		outOfOrder:  bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
-		profiling:   bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
+		number:         f.queuesMade.Add(1),
+		api:            d.api,
+		finishByMarker: d.quirks.Has(quirks.FinishByMarker),
+		waitsOnHost:    d.api < v1_2 && d.version >= v1_2,
+		outOfOrder:     bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+		profiling:      bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
 	}
 	s.handle, s.kind = uintptr(h), queueKind
 	s.idle.Store(settled)
@@ -136,11 +139,19 @@ func (s *queue) noteWork() {
 
 func (s *queue) knownIdle() bool { return s.idle.Load() == settled && !s.lent.Load() }
 
+// awaitDriver waits for the commands that the driver has.
+func (s *queue) awaitDriver() error {
+	if s.finishByMarker {
+		return await(func(out *abi.Event) error { return s.mark(0, nil, out) }, nil)
+	}
+	return loader.Finish(s.id())
+}
+
 // finish waits for the driver, and lets go of what the finished commands held.
 func (s *queue) finish() error {
 	ticket := settled + s.finishes.Add(1)
 	s.idle.Store(ticket)
-	err := loader.Finish(s.id())
+	err := s.awaitDriver()
 	if err == nil {
 		s.idle.CompareAndSwap(ticket, settled)
 	}
