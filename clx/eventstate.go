@@ -272,7 +272,7 @@ func (e *event) channel() chan struct{} {
 	return ended
 }
 
-// flush makes sure that the command starts. After an error the next poll tries again.
+// flush makes sure that the command starts. After an error the watcher tries again.
 func (e *event) flush() {
 	e.mu.Lock()
 	first := !e.flushed
@@ -284,6 +284,7 @@ func (e *event) flush() {
 			e.mu.Lock()
 			e.flushed = false
 			e.mu.Unlock()
+			e.startWatch()
 		}
 	}
 }
