@@ -204,6 +204,9 @@ func (c *command) fillWaitList() bool {
 
 func (c *command) run(call func(*command) error) error {
 	if c.mode&readsBack != 0 && !c.q.s.outOfOrder {
+		if c.q.s.watched.Load() != 0 { // a transfer may be failing on the device
+			watcher.settleQueue(c.q.s)
+		}
 		if err := c.q.s.failures.unheard(); err != nil {
 			return err
 		}
@@ -214,13 +217,6 @@ func (c *command) run(call func(*command) error) error {
 	}
 	if c.mode&eventless == 0 {
 		c.q.s.noteWork()
-	}
-	// An asynchronous transfer may have failed on the device without anyone having noticed yet.
-	if s := c.q.s; err == nil && c.mode&readsBack != 0 && !s.outOfOrder {
-		if s.watched.Load() != 0 {
-			watcher.pollQueue(s)
-		}
-		err = s.failures.unheard()
 	}
 	return err
 }

@@ -7,8 +7,8 @@ import (
 
 // Read copies len(dst) elements from offset off into dst, and waits for that (clEnqueueReadBuffer).
 //
-// If an earlier command of an in-order queue has failed and no call has returned that yet, Read returns it, so
-// that stale data is never taken for a result.
+// If an earlier command of an in-order queue has failed and no call has returned that yet, Read returns it and
+// reads nothing, so that stale data is never taken for a result.
 func (b *Buffer[T]) Read(q *Queue, off int, dst []T, opts ...Option) error {
 	_, err := b.memory().transfer(q, "read buffer", blocking|readsBack, ReadOnly, off, sizeOf[T](), bytesOf(dst), opts)
 	return err

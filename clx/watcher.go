@@ -109,13 +109,16 @@ func (w *watch) hint(at EventStatus) {
 	}
 }
 
-func (w *watch) poll() {
+func (w *watch) poll() { w.with(func(e *event) { e.poll() }) }
+
+// with calls f during a use of the event, unless that has ended.
+func (w *watch) with(f func(*event)) {
 	if e := w.e; e.Borrow() {
 		e.mu.Lock()
 		watched := e.watch == w // else the event has ended, and may be another by now
 		e.mu.Unlock()
 		if watched {
-			e.poll()
+			f(e)
 		}
 		e.done()
 	}
@@ -183,17 +186,27 @@ func (s *watchSet) tick() {
 
 // pollQueue polls the watched events of q, or all for nil.
 func (s *watchSet) pollQueue(q *queue) {
-	var list []*watch
+	for _, w := range s.of(q) {
+		w.poll()
+	}
+}
+
+// settleQueue waits for the watched events of q.
+func (s *watchSet) settleQueue(q *queue) {
+	for _, w := range s.of(q) {
+		w.with(func(e *event) { _ = e.settle() }) // the watcher tries again
+	}
+}
+
+func (s *watchSet) of(q *queue) (list []*watch) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	for w := range s.all {
 		if q == nil || w.queue == q {
 			list = append(list, w)
 		}
 	}
-	s.mu.Unlock()
-	for _, w := range list {
-		w.poll()
-	}
+	return list
 }
 
 // hurry has w polled now, by a goroutine that all hints share so that a burst of them takes one thread.
