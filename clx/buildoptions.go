@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/loader"
@@ -96,6 +97,9 @@ func commandLine(flags []string) (string, error) {
 	line := strings.Join(flags, " ")
 	if strings.Contains(line, "\x00") {
 		return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "a flag contains a zero byte")
+	}
+	if !utf8.ValidString(line) { // Rusticl aborts
+		return "", refuse(abi.CL_INVALID_BUILD_OPTIONS, "a flag is not valid UTF-8")
 	}
 	return line, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/internal/ccall"
@@ -53,7 +54,7 @@ func (p *Program) newKernel(name string) (*Kernel, error) {
 		return nil, errUnlinked
 	}
 	h, err := abi.Kernel(0), error(abi.CL_INVALID_KERNEL_NAME)
-	if !strings.Contains(name, "\x00") {
+	if !strings.Contains(name, "\x00") && utf8.ValidString(name) { // Rusticl aborts on other bytes
 		h, err = loader.CreateKernel(p.id(), &append([]byte(name), 0)[0])
 	}
 	if errors.Is(err, abi.CL_INVALID_KERNEL_NAME) {
