@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/opencl/opencl/abi"
+	"github.com/opencl/opencl/clx/internal/quirks"
 	"github.com/opencl/opencl/loader"
 )
 
@@ -189,6 +190,9 @@ func (m *mapping) end(opts []Option) error {
 		c.mode |= empty
 	}
 	return c.submit(opts, func(c *command) error {
+		if m.event != nil && c.q.device.quirks.Has(quirks.AwaitMaps) {
+			_ = m.event.settle() // the driver sees how it ended
+		}
 		err := m.unmap(c.queue, addressOf(*m.data.Load()), c.waits, c.wait, c.out)
 		m.unmapped = err == nil
 		return err

@@ -60,6 +60,8 @@ const (
 	FewItems
 	// FinishByMarker waits for a marker in place of clFinish.
 	FinishByMarker
+	// AwaitMaps waits for a map before its unmap is enqueued.
+	AwaitMaps
 )
 
 // An Entry is one fault of one driver.
@@ -103,6 +105,7 @@ var Table = []Entry{
 	{FewItems, `^(rusticl|Clover)`, "Mesa 22.3", "cuts sizes and offsets to 32 bits, or aborts"},
 	{FewItems, `^Intel\(R\) OpenCL OpenCL`, "CPU runtime 2026.2", "kernels compute wrongly with global IDs from 2^31 on"},
 	{FinishByMarker, `^rusticl`, "Mesa 22.3", "clFinish does not wait for commands that have been flushed"},
+	{AwaitMaps, `^rusticl`, "Mesa 22.3", "an unmap is refused until its map has run"},
 }
 
 // Of returns the quirks of a platform.
