@@ -40,6 +40,7 @@ const (
 	lazy                  // buffers take their memory at first use
 	refusals              // counts the times that memory was short
 	gpu                   // the device says it is a GPU with its own memory
+	reuse                 // all builds from source give the first one's program, at once
 )
 
 const (
@@ -93,7 +94,7 @@ func behindFront(t *testing.T, version int) bool {
 }
 
 // patience only turns a hang into a failure.
-const patience = 30 * time.Second
+const patience = 20 * time.Second
 
 func settles(ok func() bool) bool {
 	for began := time.Now(); !ok(); time.Sleep(50*time.Microsecond + time.Since(began)/8) {
@@ -116,6 +117,13 @@ func held() holdings {
 	for _, n := range u.Objects {
 		h.Objects += n
 	}
+	return h
+}
+
+// baseline is held without the goroutines, which are only on their way out.
+func baseline() holdings {
+	h := held()
+	h.Goroutines = 0
 	return h
 }
 

@@ -18,7 +18,7 @@ import (
 var background = context.Background()
 
 // drains are the calls that wait for the device before memory is freed. A queue that fails runs nothing more.
-const drains = " clFinish "
+const drains = " clFinish clEnqueueMarker clEnqueueMarkerWithWaitList clWaitForEvents "
 
 // everyday are the scenarios that work from OpenCL 1.1 on.
 var everyday = []scenario{
@@ -30,7 +30,7 @@ var everyday = []scenario{
 	{"events", events, "clWaitForEvents"}, // the next poll waits again
 	{"held commands", heldCommands, "clWaitForEvents clSetUserEventStatus"},
 	{"native kernel", nativeKernel, ""},
-	{"host memory", hostMemory, drains + "clWaitForEvents clSetMemObjectDestructorCallback"},
+	{"host memory", hostMemory, drains + "clSetMemObjectDestructorCallback"},
 	{"pool", pools, "clRetainCommandQueue clEnqueueMarker clEnqueueMarkerWithWaitList"}, // the memory is not kept
 	{"timeline", timeline, "clWaitForEvents clGetEventProfilingInfo"},                   // the span is left out
 	{"imports", imports, "clWaitForEvents"},
@@ -255,7 +255,11 @@ func link(r *run) { own(r.c.Link([]*clx.Program{own(r.c.Compile(tiny, nil))(r)},
 
 func binaries(r *run) { own(r.c.LoadBinaries(get(r.program.Binaries()), nil))(r) }
 
-func cached(r *run) { own(r.c.Build(tiny, &clx.BuildOptions{Cache: &clx.CacheOptions{Dir: r.dir}}))(r) }
+func cached(r *run) {
+	reuse.set(1)
+	defer reuse.set(0)
+	own(r.c.Build(tiny, &clx.BuildOptions{Cache: &clx.CacheOptions{Dir: r.dir}}))(r)
+}
 
 func algorithms(r *run) {
 	b := r.buffer(1, 2, 3)

@@ -158,15 +158,15 @@ func (r *run) unpinned() bool {
 // once plays body with no countdown, and checks that it leaves nothing. A device that lacks something skips it.
 func once(t *testing.T, b *bench, body func(*run)) {
 	t.Helper()
-	r, before := &run{bench: b}, held()
+	r, before := &run{bench: b}, baseline()
 	err := r.play(body)
 	if r.finish(); errors.Is(err, errors.ErrUnsupported) {
 		t.Skip(err)
 	}
-	check(t, err)
 	if !settles(func() bool { return held() == before }) {
-		t.Fatalf("holds %+v, and held %+v before", held(), before)
+		t.Fatalf("holds %+v, and held %+v before; the scenario gave %v", held(), before, err)
 	}
+	check(t, err)
 	if !settles(r.unpinned) {
 		t.Fatal("a slice is still pinned")
 	}
@@ -177,7 +177,7 @@ func once(t *testing.T, b *bench, body func(*run)) {
 func sweep(t *testing.T, b *bench, s scenario, countdown knob, judge func(call string, err error) bool) {
 	all := new(run)
 	for n := 1; ; n++ {
-		r, before, mapped := &run{bench: b}, held(), maps.get()
+		r, before, mapped := &run{bench: b}, baseline(), maps.get()
 		hit.set(0)
 		countdown.set(n)
 		err := r.play(s.body)

@@ -275,6 +275,7 @@ func (tr *trial) addValues() {
 	values(tr, clx.Global(1).Offset(-1), clx.Global(1).Offset(huge))
 	binary := must(tr.home.program.Binaries())[0] // a damaged one may crash the driver
 	values(tr, binary, clx.Binary{}, clx.Binary{Device: d}, clx.Binary{Device: new(clx.Device), Data: binary.Data})
+	values(tr, clx.Source{Text: tiny}, clx.Source{}, clx.Source{Name: "\x00\xff", Text: tiny})
 	values(tr, clx.SpecConstant{}, clx.Specialize(math.MaxUint32, true))
 	for _, key := range keys {
 		typ := reflect.TypeOf(key)

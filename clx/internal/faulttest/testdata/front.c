@@ -14,7 +14,7 @@ typedef intptr_t word;
 // Keep this in step with the knobs of front_test.go.
 enum {
 	CALLS, FAIL_IN, ODD_IN, ODD_SHAPE, HIT, HANDLES, STRAYS, MAPS, PLATFORMS, CALLBACKS, STALL, DOOM, CAP, LAZY,
-	REFUSALS, GPU, KNOBS
+	REFUSALS, GPU, REUSE, KNOBS
 };
 enum { INJECTED = -7001, NO_MEMORY = -4, EVENT_FAILED = -5, WAIT_FAILED = -14 };
 enum { EMPTY = 1, SHORT, LONG };           // ODD_SHAPE

@@ -81,6 +81,24 @@ static word create_buffer(struct function *f, word *a) {
 	return h;
 }
 
+// With REUSE, the first program to be built from source stands in for all later ones.
+static word latest_program, built_program;
+static struct function retain_program = {"clRetainProgram"};
+
+static word create_program(struct function *f, word *a) {
+	if (!knob[REUSE]) return forward(f, a);
+	if (!built_program) return latest_program = forward(f, a);
+	*(int *)a[f->errcode] = forward(&retain_program, (word[14]){built_program});
+	return built_program;
+}
+
+static word build(struct function *f, word *a) {
+	if (!knob[REUSE] || a[0] != latest_program) return forward(f, a);
+	word status = built_program ? 0 : forward(f, a);
+	if (!status && !built_program) forward(&retain_program, a), built_program = a[0];
+	return status;
+}
+
 static word set_arg(struct function *f, word *a) {
 	struct entry *e;
 	if (a[2] == sizeof(word) && a[3]) LOCKED(if ((e = find(*(word *)a[3]))) e->kernel = a[0]);
