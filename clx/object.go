@@ -2,7 +2,6 @@ package clx
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/opencl/opencl/abi"
@@ -143,26 +142,6 @@ func (r *ref) own(c *Context, o *object) {
 		c.family.add(o)
 	}
 	runtime.AddCleanup(r, releaseForgotten, o)
-}
-
-// oneForgotten keeps a burst of cleanups from taking a thread each. Those that wait for a queue go without it.
-var oneForgotten sync.Mutex
-
-func releaseForgotten(o *object) {
-	if o.Released() {
-		return
-	}
-	o.forgotten.Store(true)
-	o.family.account(collected, 1)
-	releasing.Add(1)
-	go func() { // releasing can wait for the device, and other cleanups must not
-		defer releasing.Add(-1)
-		if o.kind != queueKind && o.kind != contextKind {
-			oneForgotten.Lock()
-			defer oneForgotten.Unlock()
-		}
-		o.release()
-	}()
 }
 
 // use starts a use of r, which is expected to be a k. The caller ends it with r.o.done.

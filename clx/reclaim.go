@@ -17,7 +17,7 @@ import (
 var (
 	collectAt  atomic.Int64 // the process's device bytes at which to collect again
 	collecting sync.Mutex
-	releasing  atomic.Int32 // goroutines that are releasing forgotten objects
+	releasing  atomic.Int32 // forgotten objects that are yet to be released
 	frees      atomic.Int64 // how often memory has gone back to a driver
 )
 
