@@ -12,12 +12,13 @@ import (
 	"github.com/opencl/opencl/clx"
 )
 
-// gauges are what must level off. A rise within the slack is noise, however small the gauge.
+// gauges are what must level off. A rise within the slack is noise, however small the gauge. When the machine
+// gets busy, each goroutine can come to hold a thread inside the driver, with that thread's memory.
 var gauges = [...]struct {
 	name  string
 	slack int
 }{
-	{"RSS MiB", 16}, {"heap MiB", 4}, {"device MiB", 16}, {"threads", 16}, {"goroutines", 128}, {"objects", 512}, {"callbacks", 128},
+	{"RSS MiB", 48}, {"heap MiB", 4}, {"device MiB", 16}, {"threads", goroutines}, {"goroutines", 128}, {"objects", 512}, {"callbacks", 128},
 }
 
 // A sample has a value for each gauge.
