@@ -36,7 +36,8 @@ func TestSuggestedSizesRun(t *testing.T) {
 		check(t, c.Queue().Run(mark, clx.Global(size...).Local(local...).RoundUp(), clx.Args{v, int32(size[0]), int32(size[1])}))
 		wantContents(t, v, slices.Repeat([]int32{1}, v.Len())...)
 	}
-	if local := must(mark.SuggestLocal(nil, 1<<24))(t); local[0] < min(64, c.Queue().Device().MaxWorkGroupSize()) {
+	most := must(clx.WorkGroupInfo[int](abi.CL_KERNEL_WORK_GROUP_SIZE).Get(mark, nil))(t)
+	if local := must(mark.SuggestLocal(nil, 1<<24))(t); local[0] < min(64, most) {
 		t.Errorf("a large range gets groups of %v", local)
 	}
 	wantError(t, errOf(mark.SuggestLocal(nil)), abi.CL_INVALID_WORK_DIMENSION)
