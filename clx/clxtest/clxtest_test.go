@@ -85,3 +85,5 @@ func TestEachDevice(t *testing.T) {
 		t.Errorf("ran on %v, want %v", got, want)
 	}
 }
+
+func TestExample(t *testing.T) { testFill(t) }
