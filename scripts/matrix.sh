@@ -62,8 +62,9 @@ run() {
 	124 | 137) verdict="took over $limit s" ;;
 	*) verdict=failed ;;
 	esac
-	# Oclgrind's findings leave the exit status alone.
-	if [[ $name == oclgrind && $verdict == ok ]] && grep -qE "$oclgrind_report" "$log"; then
+	# Oclgrind's findings leave the exit status alone. One example fails a build on purpose.
+	if [[ $name == oclgrind && $verdict == ok ]] &&
+		grep -qE "$oclgrind_report" <(sed '/^=== RUN *ExampleBuildError$/,/^--- /d' "$log"); then
 		verdict="Oclgrind reported errors"
 	fi
 }
