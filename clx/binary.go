@@ -60,10 +60,10 @@ func indexOfDevice(list []abi.DeviceID, d *Device) int {
 //
 // Drivers trust a binary: it runs as native code, and a damaged one can crash the process. Some also lose the
 // parameters' types, so that fewer wrong arguments are caught. [BuildOptions.Cache] has neither drawback.
-func (c *Context) LoadBinaries(binaries []Binary, options *BuildOptions) (*Program, error) {
+func (c *Context) LoadBinaries(binaries []Binary, o *BuildOptions) (*Program, error) {
 	const op = "load binaries"
-	o, data := orZero(options), map[*Device][]byte{}
-	o.Devices = nil
+	options, data := orZero(o), map[*Device][]byte{}
+	options.Devices = nil
 	err := c.ref().with(contextKind, func(uintptr) error {
 		if len(binaries) == 0 {
 			return invalid("there are none")
@@ -77,7 +77,7 @@ func (c *Context) LoadBinaries(binaries []Binary, options *BuildOptions) (*Progr
 			case data[d] != nil:
 				return refuse(abi.CL_INVALID_DEVICE, "%s has two binaries", d)
 			default:
-				data[d], o.Devices = b.Data, append(o.Devices, d)
+				data[d], options.Devices = b.Data, append(options.Devices, d)
 			}
 		}
 		return nil
@@ -85,7 +85,7 @@ func (c *Context) LoadBinaries(binaries []Binary, options *BuildOptions) (*Progr
 	if err != nil {
 		return nil, wrap(op, err)
 	}
-	return c.buildLoaded(op, o, func(b *build) (*Program, error) {
+	return c.buildLoaded(op, options, func(b *build) (*Program, error) {
 		ordered := make([][]byte, len(b.devices))
 		for i, d := range b.devices {
 			ordered[i] = data[d]

@@ -26,9 +26,9 @@ var deviceQueueKind = newKind("device queue", abi.CL_INVALID_DEVICE_QUEUE, loade
 
 // NewDeviceQueue makes an on-device queue (clCreateCommandQueueWithProperties with CL_QUEUE_ON_DEVICE), or returns
 // errors.ErrUnsupported for a device that has none.
-func (c *Context) NewDeviceQueue(options *DeviceQueueOptions) (*DeviceQueue, error) {
+func (c *Context) NewDeviceQueue(o *DeviceQueueOptions) (*DeviceQueue, error) {
 	return create("create device queue", c.ref(), contextKind, func() (*DeviceQueue, error) {
-		o := orZero(options)
+		o := orZero(o)
 		d, err := c.member(o.Device)
 		if err != nil {
 			return nil, err

@@ -71,7 +71,7 @@ type LinkOptions struct {
 
 // Link joins compiled objects and libraries into a program (clLinkProgram), after which they can be released. If
 // the linker rejects them, the error is a [*BuildError] with whatever log the driver keeps.
-func (c *Context) Link(parts []*Program, options *LinkOptions) (*Program, error) {
+func (c *Context) Link(parts []*Program, o *LinkOptions) (*Program, error) {
 	return create("link", c.ref(), contextKind, func() (p *Program, err error) {
 		if len(parts) == 0 {
 			return nil, invalid("there are no programs to link")
@@ -84,7 +84,7 @@ func (c *Context) Link(parts []*Program, options *LinkOptions) (*Program, error)
 			defer part.r.o.done()
 			handles[i] = part.id()
 		}
-		b, err := c.newLink(parts, orZero(options))
+		b, err := c.newLink(parts, orZero(o))
 		if err != nil {
 			return nil, err
 		}
