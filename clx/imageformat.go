@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -95,11 +96,26 @@ func (c *Context) ImageFormats(typ abi.MemObjectType, access Access) ([]ImageFor
 	})
 }
 
+// ReadWriteImageFormats lists the formats that one kernel can both read and write, through a read_write parameter
+// (CL_MEM_KERNEL_READ_AND_WRITE). It needs OpenCL 2.0, and is empty for devices without such parameters.
+func (c *Context) ReadWriteImageFormats(typ abi.MemObjectType) ([]ImageFormat, error) {
+	return create("list image formats", c.ref(), contextKind, func() ([]ImageFormat, error) {
+		if err := cmp.Or(c.needImages(typ), c.need(v2_0, "read_write images")); err != nil {
+			return nil, err
+		}
+		return c.formatsFor(typ, abi.CL_MEM_KERNEL_READ_AND_WRITE)
+	})
+}
+
 func (c *Context) imageFormats(typ abi.MemObjectType, access Access) ([]ImageFormat, error) {
 	flags, err := c.accessFlags(access, ReadWrite)
 	if err != nil {
 		return nil, err
 	}
+	return c.formatsFor(typ, flags)
+}
+
+func (c *Context) formatsFor(typ abi.MemObjectType, flags abi.MemFlags) ([]ImageFormat, error) {
 	var n abi.Uint
 	if err := loader.GetSupportedImageFormats(c.id(), flags, typ, 0, nil, &n); err != nil || n == 0 {
 		return nil, err
