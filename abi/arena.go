@@ -160,7 +160,7 @@ func Make[T any](a *Arena, n int) []T {
 	return unsafe.Slice((*T)(p), n)
 }
 
-// Copy copies s into the arena and returns its first element. For an empty s it
+// Copy copies s into the arena and returns a pointer to the copy. For an empty s it
 // returns nil, which is how OpenCL wants an empty list.
 func Copy[T any](a *Arena, s []T) *T {
 	c := Make[T](a, len(s))

@@ -14,14 +14,14 @@ import (
 //	OpenCL C parameter        Go argument
 //	int, uint, float, ...     int32, uint32, float32, ...; int for any integer type that holds its value
 //	half, float4, int3, ...   abi.Half, abi.Float4, abi.Int3, ...
-//	a struct                  a Go struct with the same layout, or [Raw]
+//	a struct                  a Go struct with the same layout, or Raw
 //	global or constant T*     *Buffer[T]; for vectors, a buffer of their scalars too; *Buffer[byte] for any T;
-//	                          *SVM[T] or [SVM.From], by the same rules; nil
-//	local T*                  [Local][T]
+//	                          *SVM[T] or its From(off), by the same rules; nil
+//	local T*                  Local[T](n)
 //	image, sampler, pipe      the object of that kind
 //	queue_t                   *DeviceQueue
 //
-// Any other pairing is an error that names the parameter and the fix.
+// Any other pairing is an error that names the parameter and the fix. See [Raw], [Local] and [SVM.From].
 type Args []any
 
 // Local is the argument for a pointer to local memory: Local[float32](256) gives each work-group 256 floats.

@@ -6,20 +6,22 @@
 // # Errors
 //
 // Nothing that is passed to this package panics or crashes the process, short of a kernel's own out-of-bounds
-// access, a damaged vendor binary or a made-up raw handle. Errors name the operation and the cause, and match an
-// [abi.Status] under errors.Is. What a device cannot do is errors.ErrUnsupported.
+// access, a damaged vendor binary or a made-up raw handle. Errors name the operation and the cause. Under
+// errors.Is, a driver's error matches its [abi.Status], and so does a mistake that clx catches in the driver's
+// place. What a device cannot do is errors.ErrUnsupported.
 //
 // # Lifetime
 //
 // Every owned object has a Release method, which can be called twice, on nil, and while other goroutines use the
 // object; later use is [ErrReleased]. Releasing a context releases all that was made from it, and the collector
-// releases what is forgotten. All objects are safe for concurrent use.
+// releases what is forgotten, other than a [Mapping], an [ImageMapping], a [HostSlice] or an [SVM]. All objects
+// are safe for concurrent use.
 //
 // # Commands
 //
-// A method that takes a queue and options is a command. Reads, writes and maps wait for their result; the others
-// return at once. [After] and [Record] order commands through an [Event]. A [UserEvent] holds commands back, and
-// [Queue.RunNative] runs a Go func as one.
+// A func or method that takes [Option] values is a command. Reads, writes and maps wait for their result, unless
+// their name ends in Async; the others return at once. [After] and [Record] order commands through an [Event]. A
+// [UserEvent] holds commands back, and [Queue.RunNative] runs a Go func as one.
 //
 // # Other packages
 //

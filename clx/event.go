@@ -104,8 +104,8 @@ func (e *event) wait(ctx context.Context) error {
 
 var errNilContext = invalid("the context.Context is nil")
 
-// WaitAll waits for all the events, which may be of different contexts, and returns the first one's error. It
-// returns early only when ctx is done.
+// WaitAll waits for all the events, which may be of different contexts, and returns the error of the first in
+// the list that has one. It returns early only when ctx is done.
 func WaitAll(ctx context.Context, events ...Event) error {
 	var first error
 	for _, e := range events {

@@ -135,7 +135,7 @@ func (c *Context) planImage(shape ImageShape, format ImageFormat, o ImageOptions
 }
 
 // ImportImage returns the image that another library made in c, and retains it (clRetainMemObject). The caller's
-// own reference stays the caller's.
+// reference stays its own.
 func (c *Context) ImportImage(h abi.Mem) (*Image, error) {
 	return create("import image", c.ref(), contextKind, func() (*Image, error) {
 		m, err := c.describeMemory(h, imageKind)

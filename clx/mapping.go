@@ -10,9 +10,9 @@ import (
 	"github.com/opencl/opencl/loader"
 )
 
-// A Mapping is part of a memory object, seen as a slice. The slice is the driver's memory, so the collector never
-// releases a Mapping or its context: end it with Unmap or Release. Until then, commands on memory that is mapped
-// for writing are refused.
+// A Mapping is part of a [Buffer] or an [SVM], seen as a slice. The slice is the driver's memory, so the
+// collector never releases a Mapping or its context: end it with Unmap or Release. Until then, commands on memory
+// that is mapped for writing are refused.
 type Mapping[T any] struct{ m *mapping }
 
 // mapping is the ref of a Mapping. Its object has uses of the memory, the queue and the event.
@@ -203,7 +203,8 @@ func (m *mapping) end(opts []Option) error {
 // waits for the map. It returns nil if the map failed or the mapping has ended.
 func (m *Mapping[T]) Slice() []T { return sliceOf[T](orZero(m).m.bytes()) }
 
-// Unmap enqueues the end of the mapping on the queue that made it (clEnqueueUnmapMemObject), and releases it.
+// Unmap enqueues the end of the mapping on the queue that made it (clEnqueueUnmapMemObject or
+// clEnqueueSVMUnmap), and releases it.
 func (m *Mapping[T]) Unmap(opts ...Option) error { return orZero(m).m.end(opts) }
 
 // Release ends the mapping, if Unmap has not, and waits for that.

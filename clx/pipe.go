@@ -70,7 +70,7 @@ func (c *Context) needPipes(size int) error {
 }
 
 // ImportPipe returns the pipe that another library made in c, and retains it (clRetainMemObject). Its packets
-// must have the size of T. The caller's own reference stays the caller's.
+// must have the size of T. The caller's reference stays its own.
 func ImportPipe[T any](c *Context, h abi.Mem) (*Pipe[T], error) {
 	return create("import pipe", c.ref(), contextKind, func() (*Pipe[T], error) {
 		size, err := elemSize[T]()

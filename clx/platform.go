@@ -109,7 +109,7 @@ func (p *Platform) Version() abi.Version { return parseVersion(orZero(p).version
 // String returns the name.
 func (p *Platform) String() string { return p.Name() }
 
-// Handle returns the raw handle.
+// Handle lends the raw handle.
 func (p *Platform) Handle() abi.PlatformID { return orZero(p).handle }
 
 // UnloadCompiler hints that no more programs will be built for now (clUnloadPlatformCompiler).

@@ -65,7 +65,7 @@ func (c *Context) createSampler(o SamplerOptions) (abi.Sampler, error) {
 }
 
 // ImportSampler returns the sampler that another library made in c, and retains it (clRetainSampler). The
-// caller's own reference stays the caller's.
+// caller's reference stays its own.
 func (c *Context) ImportSampler(h abi.Sampler) (*Sampler, error) {
 	return importInto(c, samplerKind, h, getter(loader.GetSamplerInfo, h), abi.CL_SAMPLER_CONTEXT, func(*reader[abi.SamplerInfo]) (*Sampler, error) {
 		if err := loader.RetainSampler(h); err != nil {

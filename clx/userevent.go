@@ -43,7 +43,8 @@ func (e *event) abandon() {
 	}
 }
 
-// Complete lets the commands that wait for u run (clSetUserEventStatus). A user event can be set once.
+// Complete lets the commands that wait for u run, in place of clSetUserEventStatus. A user event can be set
+// once.
 func (u *UserEvent) Complete() error { return u.set("complete user event", nil) }
 
 // Fail ends u with an error that wraps cause, which must not be nil. Commands that wait for u, directly or

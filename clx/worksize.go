@@ -21,7 +21,8 @@ func (r Range) RoundUp() Range {
 
 // SuggestLocal returns a good local size for running k on d over those global sizes, once [Range.RoundUp] has
 // made them multiples of it. That is the size that the kernel requires, if it has reqd_work_group_size. d can be
-// nil if k's program is built for one device.
+// nil if k's program is built for one device. It serves in place of clGetKernelSuggestedLocalWorkSize, on every
+// version of OpenCL, and can differ from what the driver would choose.
 func (k *Kernel) SuggestLocal(d *Device, global ...int) ([]int, error) {
 	return create("suggest local size", k.ref(), kernelKind, func() ([]int, error) {
 		d, err := k.program.target(d)
