@@ -11,6 +11,7 @@ import (
 
 	"github.com/opencl/opencl/abi"
 	"github.com/opencl/opencl/clx"
+	"github.com/opencl/opencl/internal/testenv"
 )
 
 func TestEveryCallFails(t *testing.T) {
@@ -110,6 +111,7 @@ func TestOddAnswers(t *testing.T) {
 }
 
 func TestOlderLibrary(t *testing.T) {
+	testenv.ProvokesErrors(t) // without clGetKernelArgInfo, clx tries arguments to learn a kernel's parameters
 	for name, version := range map[string]int{"1.1": 110, "1.2": 120} {
 		t.Run(name, func(t *testing.T) {
 			if !behindFront(t, version) {

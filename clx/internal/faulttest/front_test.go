@@ -84,7 +84,8 @@ func behindFront(t *testing.T, version int) bool {
 		}
 		library = testenv.BuildLibrary(t, "testdata/front.c", fmt.Sprint("-DVERSION=", version), "-O0", "-ldl", "-pthread")
 	}
-	if !testenv.InChild(t, "CLX_LIBRARY="+library) {
+	// Oclgrind's race detector keeps a record for each byte of a buffer, and some here are large.
+	if !testenv.InChild(t, "CLX_LIBRARY="+library, "OCLGRIND_DATA_RACES=0") {
 		return false
 	}
 	if !settles(callbacks.Ready) {
