@@ -67,6 +67,12 @@ func (m *memory) sub(off, n, size int, o BufferOptions) (*memory, error) {
 	if subs.mu.Unlock(); err != nil {
 		return nil, err
 	}
+	if f := c.family; c.devices[0].quirks.Has(quirks.DrainForSubBuffers) {
+		made.free = func() {
+			f.drain()
+			made.releaseHandle()
+		}
+	}
 	return c.ownMemory(sub, made), nil
 }
 

@@ -48,6 +48,8 @@ const (
 	KeepSubDevices
 	// AwaitOtherQueues waits on the host for the events of other queues, before a command that follows them.
 	AwaitOtherQueues
+	// DrainForSubBuffers waits for the context's commands before releasing a sub-buffer.
+	DrainForSubBuffers
 	// TransferByRows moves a rectangle with gaps in the host's memory one row at a time.
 	TransferByRows
 	// NoLinker refuses separate compiling and linking.
@@ -97,6 +99,7 @@ var Table = []Entry{
 	{NoSubDevices, `^rusticl`, "Mesa 22.3", "clCreateSubDevices is an empty dispatch slot"},
 	{KeepSubDevices, `^Portable Computing Language`, "3.1, 7.1", "releasing a sub-device just after its last command can crash"},
 	{AwaitOtherQueues, `^Portable Computing Language .* (basic|cpu-minimal)-`, "3.1, 7.1", "a command that waits for another device deadlocks, or returns before it has run"},
+	{DrainForSubBuffers, `^Portable Computing Language OpenCL \S+ PoCL 7\.`, "7.1", "aborts after a sub-buffer is released while commands on its parent are queued"},
 	{TransferByRows, `pocl-remote:`, "PoCL 6.0", "rectangular reads and writes disregard the host's pitches"},
 	{NoImages, `pocl-remote:`, "PoCL 6.0", "image arrays lose all layers but the first, and transfers and maps misplace rows"},
 	{NoLinker, `pocl-remote:`, "PoCL 6.0", "the parameters of a linked program's kernels are garbage"},
