@@ -1,3 +1,7 @@
+// The Windows tests run under Wine, which refuses this callback.
+
+//go:build !windows
+
 package callbacks_test
 
 import (
