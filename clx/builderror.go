@@ -53,6 +53,7 @@ func (e *BuildError) Error() string {
 	for _, log := range e.Logs {
 		if len(lines) == 0 {
 			lines = strings.FieldsFunc(strings.TrimSpace(log.Text), func(r rune) bool { return r == '\n' || r == '\r' })
+			lines = slices.DeleteFunc(lines, func(l string) bool { return strings.HasSuffix(l, " instructions in function") }) // PoCL 7's statistics
 			lines = lines[max(0, len(lines)-shown):]
 		}
 	}
