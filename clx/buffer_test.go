@@ -114,7 +114,7 @@ func TestSubBuffersComeAndGoInAnyOrder(t *testing.T) {
 				offsets[i] = step * random.IntN(8)
 				subs[i] = must(parent.Sub(offsets[i], 1+random.IntN(len(want)-offsets[i]), nil))(t)
 			case dice < 22:
-				check(t, q.Run(k, clx.Global(1), clx.Args{subs[i], int32(1)}))
+				supported(k, q.Run(k, clx.Global(1), clx.Args{subs[i], int32(1)}))(t)
 				want[offsets[i]]++
 			default:
 				subs[i].Release()
