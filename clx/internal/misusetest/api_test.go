@@ -136,7 +136,7 @@ func exported(t *testing.T, kinds map[reflect.Type]*kind) (names []string, funcs
 					}
 				}
 				if !f.IsValid() {
-					t.Errorf("%s is not tried: add it to functions, or its receiver to newKinds", name)
+					t.Errorf("%s is not tried: add it to functions, or its receiver to newTrial", name)
 					continue
 				}
 				names, funcs[name] = append(names, name), f
