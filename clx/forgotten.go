@@ -1,6 +1,9 @@
 package clx
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // forgotten lists the objects that the collector has found, for one goroutine to release. A goroutine for each
 // would take a thread each, or, if they took turns, fall behind a program that keeps the scheduler busy.
@@ -28,6 +31,16 @@ func releaseForgotten(o *object) {
 	if forgotten.list = append(forgotten.list, o); !forgotten.working {
 		forgotten.working = true
 		go drainForgotten()
+	}
+}
+
+// awaitForgotten holds up an allocation while many forgotten objects wait for their release, so that goroutines
+// cannot forget them faster than one can release them. The wait is bounded, since a release can be waiting for
+// the caller.
+func awaitForgotten() {
+	const many, patience = 1024, 100
+	for i := 0; i < patience && releasing.Load() > many; i++ {
+		time.Sleep(time.Millisecond)
 	}
 }
 

@@ -23,6 +23,7 @@ var (
 
 // allocating calls the driver through alloc for size bytes of device memory.
 func (c *Context) allocating(size int, alloc func() error) error {
+	awaitForgotten()
 	room := int64(c.devices[0].GlobalMemSize())
 	if total.device.Load()+int64(size) > max(collectAt.Load(), min(room/4, 1<<30)) {
 		collect()
