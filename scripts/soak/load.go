@@ -48,7 +48,8 @@ func (l *load) run(n int, more func() bool) error {
 			random := rand.New(rand.NewPCG(uint64(g), 0))
 			var err error
 			for turn := g; err == nil && more(); turn++ {
-				if kind := jobs[turn%len(jobs)]; turn/len(jobs)%kind.every == 0 {
+				// The goroutines are out of step, so that rare jobs come steadily and not all at once.
+				if kind := jobs[turn%len(jobs)]; (turn/len(jobs)+5*g)%kind.every == 0 {
 					if err = l.do(kind.run, random); err != nil {
 						err = fmt.Errorf("%s: %w", kind.name, err)
 					}

@@ -12,8 +12,8 @@ import (
 	"github.com/opencl/opencl/clx"
 )
 
-// gauges are what must level off. A rise within the slack is noise, however small the gauge. When the machine
-// gets busy, each goroutine can come to hold a thread inside the driver, with that thread's memory.
+// gauges are what must level off. A rise within the slack is noise, however small the gauge. Each
+// goroutine can come to hold a thread inside the driver, with that thread's memory.
 var gauges = [...]struct {
 	name  string
 	slack int
