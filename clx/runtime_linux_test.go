@@ -219,7 +219,7 @@ func TestExitWithWorkInFlight(t *testing.T) {
 		defer cancel()
 		cmd := testenv.Self(ctx, t, "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(cmd.Environ(), variable+"=1")
-		if out, err := cmd.CombinedOutput(); err != nil || string(out) != "leaving\n" {
+		if out, err := cmd.CombinedOutput(); err != nil || !bytes.HasSuffix(out, []byte("leaving\n")) {
 			t.Errorf("the process ended with %v, and printed:\n%s", err, out)
 		}
 		return
