@@ -152,12 +152,13 @@ func TestProfilesAndTracesWork(t *testing.T) {
 	})
 }
 
+var burned uint32
+
 //go:noinline
-func burn() (x uint32) {
+func burn() {
 	for range 1 << 21 {
-		x = x*1664525 + 1013904223
+		burned = burned*1664525 + 1013904223
 	}
-	return x
 }
 
 func TestExecWorks(t *testing.T) {
