@@ -1,0 +1,62 @@
+//go:build linux && amd64
+
+package opencl
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/opencl/opencl/clx/clxtest"
+)
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestProgramsInDocsPrintWhatTheySay(t *testing.T) {
+	clxtest.Context(t)
+	program := regexp.MustCompile("(?s)```go\n(package main\n.*?)```\n\n```text\n(.*?)```")
+	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+		m := program.FindStringSubmatch(read(t, page))
+		if m == nil {
+			t.Fatalf("%s has no program with its output", page)
+		}
+		file := filepath.Join(t.TempDir(), "main.go")
+		if err := os.WriteFile(file, []byte(m[1]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		run := exec.CommandContext(t.Context(), "go", "run", file)
+		run.Stderr = t.Output()
+		if got, err := run.Output(); err != nil || string(got) != m[2] {
+			t.Errorf("the program of %s printed %q, with error %v", page, got, err)
+		}
+	}
+}
+
+func TestLinksInDocs(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	for _, page := range append(pages, "README.md") {
+		for _, m := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
+			target := page
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(page), m[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if heading := `(?im)^#+ ` + strings.ReplaceAll(m[2], "-", "[ -]") + `$`; m[2] != "" && !regexp.MustCompile(heading).MatchString(read(t, target)) {
+				t.Errorf("%s: %s has no heading %s", page, target, m[2])
+			}
+		}
+	}
+}
