@@ -15,6 +15,7 @@ import (
 const (
 	cacheRounds      = 1000
 	cacheDirVariable = "CLX_BENCH_CACHE_DIR"
+	fromBuildLabel   = "milliseconds from Build:"
 )
 
 func cacheRound(i uint32) (multiplier, shift uint32) { return 2654435761*i | 1, 5 + i%19 }
@@ -47,29 +48,37 @@ func BenchmarkProgramCache(b *testing.B) {
 	if _, err := clx.DefaultDevice(); err != nil {
 		testenv.NoDevice(b, err)
 	}
-	start := func(dir string) float64 {
+	// start returns the process's time, and that from the call of Build to the result.
+	start := func(dir string) (whole, fromBuild float64) {
 		cmd := testenv.Self(b.Context(), b, "-test.run=^$", "-test.bench=^BenchmarkProgramCache$", "-test.benchtime=1x")
 		cmd.Env = append(cmd.Environ(), cacheDirVariable+"="+dir, "CLX_BENCH_LIBRARY=driver", "POCL_KERNEL_CACHE=0",
 			"POCL_CACHE_DIR="+b.TempDir(), "CUDA_CACHE_DISABLE=1", "MESA_SHADER_CACHE_DISABLE=true", "NEO_CACHE_PERSISTENT=0")
 		began := time.Now()
-		if out, err := cmd.CombinedOutput(); err != nil {
+		out, err := cmd.CombinedOutput()
+		whole = time.Since(began).Seconds() * 1000
+		if err == nil {
+			_, after, _ := strings.Cut(string(out), fromBuildLabel)
+			_, err = fmt.Sscan(after, &fromBuild)
+		}
+		if err != nil {
 			b.Fatalf("%v\n%s", err, out)
 		}
-		return time.Since(began).Seconds() * 1000
+		return whole, fromBuild
 	}
-	var uncached, first, second float64
+	sums := map[string]float64{}
 	for b.Loop() {
 		dir := b.TempDir()
-		uncached += start("")
-		first += start(dir)
-		second += start(dir)
+		for i, name := range []string{"uncached", "first", "second"} {
+			whole, fromBuild := start([]string{"", dir, dir}[i])
+			sums[name+"-ms"] += whole
+			sums[name+"-from-build-ms"] += fromBuild
+		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(uncached/float64(b.N), "uncached-ms")
-	b.ReportMetric(first/float64(b.N), "first-ms")
-	b.ReportMetric(second/float64(b.N), "second-ms")
-	b.ReportMetric(first/second, "first/second")
-	b.ReportMetric(uncached/second, "uncached/second")
+	for unit, sum := range sums {
+		b.ReportMetric(sum/float64(b.N), unit)
+	}
+	b.ReportMetric(sums["uncached-ms"]/sums["second-ms"], "uncached/second")
 }
 
 // firstCachedResult is the timed program. An empty dir means no cache.
@@ -90,6 +99,7 @@ func firstCachedResult(b *testing.B, dir string) {
 	c, err := clx.NewContext(nil)
 	must(err)
 	defer c.Release()
+	began := time.Now()
 	p, err := c.Build(src, &o)
 	must(err)
 	k, err := p.NewKernel("hash")
@@ -99,6 +109,7 @@ func firstCachedResult(b *testing.B, dir string) {
 	must(c.Queue().Run(k, clx.Global(1), clx.Args{v}))
 	got, err := v.ReadAll(c.Queue())
 	must(err)
+	fmt.Println(fromBuildLabel, time.Since(began).Seconds()*1000)
 	if got[0] != want || p.Cached() != filled {
 		b.Fatalf("got %d, want %d; Cached is %v", got[0], want, p.Cached())
 	}

@@ -21,7 +21,8 @@ import (
 //	image, sampler, pipe      the object of that kind
 //	queue_t                   *DeviceQueue
 //
-// Any other pairing is an error that names the parameter and the fix. See [Raw], [Local] and [SVM.From].
+// Any other pairing is an error that names the parameter and the fix. Where the driver reports no types, as for
+// some binaries, only numbers, pointers and local memory are told apart, and an int is refused.
 type Args []any
 
 // Local is the argument for a pointer to local memory: Local[float32](256) gives each work-group 256 floats.

@@ -217,15 +217,23 @@ func (k *Kernel) keepArgs(from, to int) error {
 func (k *Kernel) send(from, to int) error {
 	frames := k.frames[from:to]
 	if status, failed := ccall.Run(frames); status != 0 {
-		if from+failed < len(k.params) {
-			return k.argError(from+failed, abi.Status(status))
-		}
-		return abi.Status(status)
+		return k.sendError(from+failed, status)
 	}
+	sent(frames)
+	return nil
+}
+
+func sent(frames []ccall.Frame) {
 	for i := range frames {
 		frames[i].Fn = 0
 	}
-	return nil
+}
+
+func (k *Kernel) sendError(frame int, status int32) error {
+	if frame < len(k.params) {
+		return k.argError(frame, abi.Status(status))
+	}
+	return abi.Status(status)
 }
 
 // snapshot copies the arguments, for a launch that must wait or for a clone.

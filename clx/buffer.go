@@ -153,5 +153,6 @@ func (b *Buffer[T]) Context() *Context { return b.memory().asRef().context() }
 // Handle lends the raw handle, which is valid while b is reachable and not released.
 func (b *Buffer[T]) Handle() abi.Mem { return abi.Mem(b.memory().asRef().lend()) }
 
-// Release releases the buffer (clReleaseMemObject). Commands already enqueued still run.
+// Release releases the buffer (clReleaseMemObject). Commands already enqueued still run. Some drivers, such as
+// NVIDIA's, wait here for those; a buffer from a [Pool] spares that.
 func (b *Buffer[T]) Release() { b.memory().asRef().release() }

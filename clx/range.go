@@ -72,6 +72,11 @@ func (r Range) String() string {
 // maxItemBits bounds a launch at 2^48 work-items, which is days of a GPU's time.
 const maxItemBits = 48
 
+// plain reports whether the range has work and is valid on any device, by a test that is quicker than check.
+func (r *Range) plain() bool {
+	return r.global.n == 1 && r.local.n|r.offset.n == 0 && uint(r.global.v[0]-1) < 1<<30
+}
+
 // check validates the range for d, and reports whether it has any work-item.
 func (r *Range) check(d *Device) (work bool, err error) {
 	dims := r.global.n

@@ -47,13 +47,15 @@ func (k *Kernel) prepare(q *Queue, r *Range, args Args) (work bool, err error) {
 	case args != nil && len(args) != len(k.slots):
 		return false, refuse(abi.CL_INVALID_KERNEL_ARGS, "got %d arguments, want %d for %s", len(args), len(k.slots), k)
 	}
-	if work, err = r.check(q.device); err != nil {
-		return false, err
+	if work = r.plain(); !work {
+		if work, err = r.check(q.device); err != nil {
+			return false, err
+		}
 	}
 	if args == nil {
 		err = k.keepArgs(0, len(k.slots))
-	} else {
-		err = k.bind(0, args)
+	} else if n := k.bindCommon(0, args); n < len(args) {
+		err = k.bind(n, args[n:])
 	}
 	if err == nil && k.needsChecks {
 		if err = k.checkLocal(q.device); err == nil {
@@ -139,8 +141,10 @@ func (k *Kernel) launch(q *Queue, r *Range, waits abi.Uint, wait, out *abi.Event
 	f.Args[0], f.Args[1], f.Args[2] = q.s.handle, k.s.handle, uintptr(r.global.n)
 	f.Args[3], f.Args[4], f.Args[5] = offset, ccall.Ptr(&w.global.v), local
 	f.Args[6], f.Args[7], f.Args[8] = uintptr(waits), ccall.Ptr(wait), ccall.Ptr(out)
-	if err := k.send(0, len(k.frames)); err != nil {
-		if err = reclaiming(err, func() error { return k.send(0, len(k.frames)) }); err != nil {
+	if status, failed := ccall.Run(k.frames); status == 0 { // send, spelled out for speed
+		sent(k.frames)
+	} else {
+		if err := reclaiming(k.sendError(failed, status), func() error { return k.send(0, len(k.frames)) }); err != nil {
 			return k.explainLaunch(q.device, *r, err)
 		}
 	}
