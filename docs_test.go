@@ -23,7 +23,7 @@ func read(t *testing.T, name string) string {
 }
 
 func TestProgramsInDocsPrintWhatTheySay(t *testing.T) {
-	clxtest.Context(t)
+	clxtest.Context(t, nil)
 	program := regexp.MustCompile("(?s)```go\n(package main\n.*?)```\n\n```text\n(.*?)```")
 	for _, page := range []string{"README.md", "docs/tutorial.md"} {
 		m := program.FindStringSubmatch(read(t, page))

@@ -66,7 +66,7 @@ func BenchmarkPinnedTransfer(b *testing.B) {
 // BenchmarkAllocate makes a buffer of 64 MiB, uses it once, waits, and releases it. The use alone is the floor.
 func BenchmarkAllocate(b *testing.B) {
 	only(b, "driver")
-	c := clxtest.Context(b) // a rig lends its queue's handle, and a pool never knows such a queue to be idle
+	c := clxtest.Context(b, nil) // a rig lends its queue's handle, and a pool never knows such a queue to be idle
 	program, err := c.Build(rigSource, nil)
 	check(b, err)
 	defer program.Release()

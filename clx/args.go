@@ -14,9 +14,9 @@ import (
 //	OpenCL C parameter        Go argument
 //	int, uint, float, ...     int32, uint32, float32, ...; int for any integer type that holds its value
 //	half, float4, int3, ...   abi.Half, abi.Float4, abi.Int3, ...
-//	a struct                  a Go struct with the same layout, or Raw
+//	a struct                  a Go struct with the same layout, or RawArg
 //	global or constant T*     *Buffer[T]; for vectors, a buffer of their scalars too; *Buffer[byte] for any T;
-//	                          *SVM[T] or its From(off), by the same rules; nil
+//	                          *SVM[T] or its Offset(off), by the same rules; nil
 //	local T*                  Local[T](n)
 //	image, sampler, pipe      the object of that kind
 //	queue_t                   *DeviceQueue
@@ -28,9 +28,9 @@ type Args []any
 // Local is the argument for a pointer to local memory: Local[float32](256) gives each work-group 256 floats.
 type Local[T any] int
 
-// Raw is the bytes of an argument that is passed by value, for programs that learn their types at run time.
+// RawArg is the bytes of an argument that is passed by value, for programs that learn their types at run time.
 // Only its size is checked.
-type Raw []byte
+type RawArg []byte
 
 // An argument is a type of this package that a kernel takes. Its method works on the zero value, so that a real
 // argument need not escape.
@@ -51,7 +51,7 @@ const (
 	read4                 // a value of 4 bytes
 	read8                 // a value of 8 bytes
 	readBytes             // a value of another size
-	readRaw               // Raw
+	readRaw               // RawArg
 	readInt               // an int, to narrow
 	readLocal             // an int that counts elements
 	readMemory            // a struct, or a pointer to one, that starts with a *memory
@@ -61,7 +61,7 @@ const (
 )
 
 func (Local[T]) describe() argType { return argType{localClass, readLocal, reflect.TypeFor[T]()} }
-func (Raw) describe() argType      { return argType{class: valueClass, read: readRaw} }
+func (RawArg) describe() argType   { return argType{class: valueClass, read: readRaw} }
 
 // A plan is how to pass values of one Go type for one parameter, once the two have been checked.
 type plan struct {
@@ -181,7 +181,7 @@ func (p *param) mismatch(t reflect.Type) error {
 		case a.read == readSVM || a.read == readSVMOffset:
 			want = fmt.Sprintf("*clx.SVM[%s]", elem)
 		case a.class == 0:
-			want = "the SVM block that it points into, or the result of that block's From"
+			want = "the SVM block that it points into, or the result of that block's Offset"
 		case a.class == pointerClass:
 			want += "; to reinterpret a buffer's bytes, use clx.View"
 		}

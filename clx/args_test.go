@@ -74,10 +74,10 @@ func TestWrongArguments(t *testing.T) {
 	wantError(t, q.Run(k, r, clx.Args{}), abi.CL_INVALID_KERNEL_ARGS, "got 0 arguments")
 	type embedding struct{ *clx.Buffer[float32] }
 	local := clx.Local[float32](1)
-	for _, bad := range []any{uint64(1), 1, []float32{1}, &x, *x, embedding{x}, &embedding{x}, "x", local, &local, clx.Raw{7: 1}, k} {
+	for _, bad := range []any{uint64(1), 1, []float32{1}, &x, *x, embedding{x}, &embedding{x}, "x", local, &local, clx.RawArg{7: 1}, k} {
 		wantError(t, q.Run(k, r, clx.Args{y, bad, float32(1)}), abi.CL_INVALID_ARG_VALUE, "argument 1", "want *clx.Buffer[")
 	}
-	for _, bad := range []any{x, nil, true, "2", new(float32), struct{}{}, clx.Raw{}} {
+	for _, bad := range []any{x, nil, true, "2", new(float32), struct{}{}, clx.RawArg{}} {
 		wantError(t, q.Run(k, r, clx.Args{y, x, bad}), nil, "argument 2")
 	}
 	wantError(t, q.Run(k, r, nil), abi.CL_INVALID_KERNEL_ARGS, "not set")
@@ -90,7 +90,7 @@ func TestWrongArguments(t *testing.T) {
 	}
 	wantError(t, q.Run(k, r, clx.Args{y, x, int32(2)}), nil, "got int32, want float32")
 	wantError(t, q.Run(k, r, clx.Args{y, x, 2}), nil, "got int, want float32")
-	wantError(t, q.Run(k, r, clx.Args{y, x, clx.Raw{1, 2}}), abi.CL_INVALID_ARG_SIZE, "2 bytes")
+	wantError(t, q.Run(k, r, clx.Args{y, x, clx.RawArg{1, 2}}), abi.CL_INVALID_ARG_SIZE, "2 bytes")
 	wantError(t, q.Run(k, r, clx.Args{y, bufferOf[int32](t, c, 1), float32(2)}), nil,
 		"global const float* x", "got *clx.Buffer[int32], want *clx.Buffer[float32]", "clx.View")
 	wantContents(t, y, 11)
@@ -100,9 +100,9 @@ func TestLooselyTypedArguments(t *testing.T) {
 	c := newContext(t)
 	k := newKernel(t, c, `kernel void k(global int2 *v, constant int *w, int n, global int *none) { v[0] += w[0] + n + (none == 0); }`, "k")
 	v, w := bufferOf[int32](t, c, 10, 20), bufferOf[byte](t, c, 1, 1, 0, 0)
-	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{v, w, clx.Raw{2, 0, 0, 0}, nil}))
+	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{v, w, clx.RawArg{2, 0, 0, 0}, nil}))
 	wantContents(t, v, 270, 280)
-	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{must(clx.View[abi.Int2](v))(t), w, clx.Raw{3, 0, 0, 0}, w}))
+	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{must(clx.View[abi.Int2](v))(t), w, clx.RawArg{3, 0, 0, 0}, w}))
 	wantContents(t, v, 530, 540)
 }
 

@@ -108,8 +108,8 @@ func (k *Kernel) bindAny(i int, p unsafe.Pointer) error {
 	case readBytes:
 		value = unsafe.Slice((*byte)(p), s.size)
 	case readRaw:
-		value = *(*Raw)(p)
-		if err := param.checkSize("clx.Raw", len(value)); err != nil {
+		value = *(*RawArg)(p)
+		if err := param.checkSize("clx.RawArg", len(value)); err != nil {
 			return err
 		}
 		if len(value) > maxValueSize {

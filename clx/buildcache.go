@@ -21,9 +21,9 @@ type CacheOptions struct {
 	// Dir is the folder, which is made if need be. The default is clx/programs under [os.UserCacheDir].
 	Dir string
 
-	// MaxSize is the most bytes that the folder's entries have together; the least recently used make room. The
+	// MaxBytes is the most bytes that the folder's entries have together; the least recently used make room. The
 	// default is 256 MiB.
-	MaxSize int
+	MaxBytes int
 }
 
 // store returns nil for no cache.
@@ -31,10 +31,10 @@ func (o *CacheOptions) store() (*cache.Store, error) {
 	if o == nil {
 		return nil, nil
 	}
-	if o.MaxSize < 0 {
-		return nil, invalid("the cache's MaxSize is %d", o.MaxSize)
+	if o.MaxBytes < 0 {
+		return nil, invalid("the cache's MaxBytes is %d", o.MaxBytes)
 	}
-	s := &cache.Store{Dir: o.Dir, MaxSize: int64(cmp.Or(o.MaxSize, 256<<20))}
+	s := &cache.Store{Dir: o.Dir, MaxBytes: int64(cmp.Or(o.MaxBytes, 256<<20))}
 	if s.Dir == "" {
 		root, err := os.UserCacheDir()
 		if err != nil {

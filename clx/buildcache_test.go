@@ -67,11 +67,11 @@ func TestBuildsThatAreNotCached(t *testing.T) {
 		buildCached(t, c, src+putValue, o, false)
 	}
 	o := withValue("5")
-	o.Cache = &clx.CacheOptions{Dir: dir, MaxSize: 10}
+	o.Cache = &clx.CacheOptions{Dir: dir, MaxBytes: 10}
 	buildCached(t, c, putValue, o, false)
 	wantSlice(t, cacheEntries(t, dir), nil)
-	o.Cache.MaxSize = -1
-	wantError(t, errOf(c.Build(putValue, o)), abi.CL_INVALID_VALUE, "MaxSize")
+	o.Cache.MaxBytes = -1
+	wantError(t, errOf(c.Build(putValue, o)), abi.CL_INVALID_VALUE, "MaxBytes")
 }
 
 func TestCacheFaultsCostOnlyABuild(t *testing.T) {

@@ -84,7 +84,7 @@ func TestDeclarePointers(t *testing.T) {
 	nodes := svmOf(t, c, tree{}, tree{List: must(list.Pointer(0))(t), Row: must(row.Pointer(0))(t)})
 	check(t, nodes.Write(c.Queue(), 0, []tree{{Kids: [2]clx.Pointer[tree]{1: must(nodes.Pointer(1))(t)}}}))
 	k := newKernel(t, c, src+`kernel void follow(global struct tree *t) { t = t->Kids[1]; t->List->Value += (*t->Row)[2]; }`, "follow")
-	check(t, k.SetSVMPointers(list, row))
+	check(t, k.SetSVMBlocks(list, row))
 	check(t, c.Queue().Run(k, clx.Global(1), clx.Args{nodes}))
 	wantSVM(t, list, link{Value: 42})
 }

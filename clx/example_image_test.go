@@ -46,7 +46,7 @@ func ExampleSampler() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	linear, err := clx.NewSampler(c, &clx.SamplerOptions{Filter: abi.CL_FILTER_LINEAR})
+	linear, err := c.NewSampler(&clx.SamplerOptions{Filter: abi.CL_FILTER_LINEAR})
 	if err != nil {
 		log.Fatal(err)
 	}

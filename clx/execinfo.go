@@ -16,11 +16,11 @@ type execInfo struct {
 	noSystem bool      // system SVM is off, on devices that have it
 }
 
-// SetSVMPointers names the blocks that the kernel reaches by following pointers, besides those of its arguments
+// SetSVMBlocks names the blocks that the kernel reaches by following pointers, besides those of its arguments
 // (clSetKernelExecInfo with CL_KERNEL_EXEC_INFO_SVM_PTRS). Each call replaces the list for later launches, and a
 // clone inherits it. A listed block that is released lives on until it leaves the list or the kernel is released.
-func (k *Kernel) SetSVMPointers(blocks ...SVMBlock) error {
-	return k.changeExec("set SVM pointers", func(c *Context) error {
+func (k *Kernel) SetSVMBlocks(blocks ...SVMBlock) error {
+	return k.changeExec("set SVM blocks", func(c *Context) error {
 		next := execInfo{noSystem: k.s.exec.noSystem}
 		defer func() { next.done() }()
 		for i, b := range blocks {
@@ -129,7 +129,7 @@ func (s *kernel) withExec(then execInfo, launch func() error) error {
 func (e execInfo) check() error {
 	for i, m := range e.blocks {
 		if m.maps.writers.Load() != 0 && m.isMapped() {
-			return fmt.Errorf("block %d of SetSVMPointers: %w", i, errMapped)
+			return fmt.Errorf("block %d of SetSVMBlocks: %w", i, errMapped)
 		}
 	}
 	return nil

@@ -31,8 +31,8 @@ func TestKernelWalksALinkedList(t *testing.T) {
 	c := newContext(t)
 	head, tail := chain(t, c)
 	q, k, out := c.Queue(), newKernel(t, c, walkSource, "walk"), bufferOf[int64](t, c, 0)
-	check(t, k.SetSVMPointers(tail))
-	check(t, q.Run(k, clx.Global(1), clx.Args{out, head.From(1)}))
+	check(t, k.SetSVMBlocks(tail))
+	check(t, q.Run(k, clx.Global(1), clx.Args{out, head.Offset(1)}))
 	wantContents(t, out, 123)
 
 	next := must(head.ReadAll(q))(t)[1].Next
@@ -46,12 +46,12 @@ func TestKernelWalksALinkedList(t *testing.T) {
 	}
 
 	m := must(tail.Map(q, 0, 1, clx.ReadWrite))(t)
-	wantError(t, q.Run(k, clx.Global(1), nil), abi.CL_INVALID_OPERATION, "SetSVMPointers", "mapped")
+	wantError(t, q.Run(k, clx.Global(1), nil), abi.CL_INVALID_OPERATION, "SetSVMBlocks", "mapped")
 	check(t, m.Unmap())
-	wantError(t, k.SetSVMPointers(tail, nil), abi.CL_INVALID_VALUE, "block 1", "nil")
-	wantError(t, k.SetSVMPointers(svmOf(t, newContext(t), link{})), abi.CL_INVALID_CONTEXT)
+	wantError(t, k.SetSVMBlocks(tail, nil), abi.CL_INVALID_VALUE, "block 1", "nil")
+	wantError(t, k.SetSVMBlocks(svmOf(t, newContext(t), link{})), abi.CL_INVALID_CONTEXT)
 	tail.Release()
-	wantError(t, k.SetSVMPointers(tail), clx.ErrReleased)
+	wantError(t, k.SetSVMBlocks(tail), clx.ErrReleased)
 }
 
 func TestSVMPointersOutliveRelease(t *testing.T) {
@@ -64,8 +64,8 @@ func TestSVMPointersOutliveRelease(t *testing.T) {
 			check(t, s.Write(must(c.NewQueue(nil))(t), 0, make([]link, 2)))
 		}
 	}
-	check(t, k.SetSVMPointers(tail))
-	check(t, k.SetArgs(0, out, head.From(1)))
+	check(t, k.SetSVMBlocks(tail))
+	check(t, k.SetArgs(0, out, head.Offset(1)))
 	clone := must(k.Clone())(t)
 	tail.Release()
 	k.Release()
@@ -73,7 +73,7 @@ func TestSVMPointersOutliveRelease(t *testing.T) {
 
 	gate := must(c.NewUserEvent())(t)
 	check(t, q.Run(clone, clx.Global(1), nil, clx.After(gate.Event)))
-	check(t, clone.SetSVMPointers())
+	check(t, clone.SetSVMBlocks())
 	scribble() // only the held launch has it
 	check(t, gate.Complete())
 	wantContents(t, out, 123)

@@ -172,7 +172,7 @@ func TestImageRefusals(t *testing.T) {
 func TestDeviceWithoutImages(t *testing.T) {
 	c := newContext(t)
 	_, want := c.ImageFormats(abi.CL_MEM_OBJECT_IMAGE2D, clx.ReadWrite)
-	for _, err := range []error{errOf(clx.NewImage(c, clx.Image2D(2, 2), rgba8, nil)), errOf(clx.NewSampler(c, nil))} {
+	for _, err := range []error{errOf(clx.NewImage(c, clx.Image2D(2, 2), rgba8, nil)), errOf(c.NewSampler(nil))} {
 		if want == nil {
 			check(t, err)
 		} else {

@@ -21,7 +21,7 @@ func TestLinkOneObject(t *testing.T) {
 	c := newContext(t)
 	object := supported(c.CompileFS(fstest.MapFS{"k.cl": {Data: []byte(putValue)}}, "k.cl", withValue("5")))(t)
 	wantError(t, errOf(object.NewKernel("put")), abi.CL_INVALID_PROGRAM_EXECUTABLE, "Link")
-	wantError(t, errOf(object.Kernels()), abi.CL_INVALID_PROGRAM_EXECUTABLE, "Link")
+	wantError(t, errOf(object.NewKernels()), abi.CL_INVALID_PROGRAM_EXECUTABLE, "Link")
 	p := must(c.Link([]*clx.Program{object}, nil))(t)
 	wantPut(t, p, 5)
 	wantError(t, must(p.NewKernel("put"))(t).SetArgs(0, bufferOf[float32](t, c, 0)), nil, "want *clx.Buffer[int32]")

@@ -58,7 +58,7 @@ func TestPerContext(t *testing.T) {
 func TestPerContextIsNoLeak(t *testing.T) {
 	var b *clx.Buffer[int32]
 	passed := t.Run("owner", func(t *testing.T) {
-		c := clxtest.Context(t)
+		c := clxtest.Context(t, nil)
 		b = must(clx.PerContext(c, 0, func() (*clx.Buffer[int32], error) { return clx.NewBuffer[int32](c, 1, nil) }))(t)
 	})
 	if !passed || b.Handle() != 0 {

@@ -48,9 +48,9 @@ func (p *Program) KernelNames() ([]string, error) {
 	return create("list kernels", p.ref(), programKind, p.kernelNames)
 }
 
-// Kernels makes a kernel from each of the program's kernel functions, in the order of [Program.KernelNames]. It
+// NewKernels makes a kernel from each of the program's kernel functions, in the order of [Program.KernelNames]. It
 // serves in place of clCreateKernelsInProgram.
-func (p *Program) Kernels() ([]*Kernel, error) {
+func (p *Program) NewKernels() ([]*Kernel, error) {
 	return create("create kernels", p.ref(), programKind, func() ([]*Kernel, error) {
 		names, err := p.kernelNames()
 		if err != nil {

@@ -34,7 +34,7 @@ func TestProgramKernels(t *testing.T) {
 	c := newContext(t)
 	p := must(c.Build(kernels, nil))(t)
 	var names []string
-	all := must(p.Kernels())(t)
+	all := must(p.NewKernels())(t)
 	for _, k := range all {
 		names = append(names, k.Name())
 	}
@@ -46,12 +46,12 @@ func TestProgramKernels(t *testing.T) {
 		wantError(t, errOf(p.NewKernel(name)), abi.CL_INVALID_KERNEL_NAME, `"saxpy" "slow"`)
 	}
 	if none, err := c.Build("int f(void) { return 1; }", nil); err == nil { // Clover insists on a kernel
-		wantSlice(t, must(none.Kernels())(t), nil)
+		wantSlice(t, must(none.NewKernels())(t), nil)
 	}
 
 	p.Release()
 	for p, want := range map[*clx.Program]error{p: clx.ErrReleased, nil: abi.CL_INVALID_PROGRAM, {}: abi.CL_INVALID_PROGRAM} {
-		for _, err := range []error{errOf(p.Kernels()), errOf(p.Binaries()), errOf(p.Logs()), errOf(p.Diagnostics()), errOf(c.Link([]*clx.Program{p}, nil))} {
+		for _, err := range []error{errOf(p.NewKernels()), errOf(p.Binaries()), errOf(p.Logs()), errOf(p.Diagnostics()), errOf(c.Link([]*clx.Program{p}, nil))} {
 			wantError(t, err, want)
 		}
 	}

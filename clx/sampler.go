@@ -26,7 +26,7 @@ type SamplerOptions struct {
 type Sampler struct{ r *ref }
 
 // NewSampler makes a sampler (clCreateSamplerWithProperties; before OpenCL 2.0, clCreateSampler).
-func NewSampler(c *Context, o *SamplerOptions) (*Sampler, error) {
+func (c *Context) NewSampler(o *SamplerOptions) (*Sampler, error) {
 	return create("create sampler", c.ref(), contextKind, func() (*Sampler, error) {
 		h, err := c.createSampler(orZero(o))
 		if err != nil {

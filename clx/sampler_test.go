@@ -27,7 +27,7 @@ func TestSamplers(t *testing.T) {
 				{clx.SamplerOptions{Normalized: true, Addressing: abi.CL_ADDRESS_REPEAT}, 1.3, 20},
 				{clx.SamplerOptions{Normalized: true, Addressing: abi.CL_ADDRESS_MIRRORED_REPEAT}, 1.3, 30},
 			} {
-				s := must(clx.NewSampler(c, &test.o))(t)
+				s := must(c.NewSampler(&test.o))(t)
 				check(t, c.Queue().Run(k, clx.Global(1), clx.Args{im, s, test.x, out}))
 				s.Release()
 				if got := must(out.ReadAll(c.Queue()))(t)[0][0]; got != test.want {
@@ -40,21 +40,21 @@ func TestSamplers(t *testing.T) {
 
 func TestSamplerRefusals(t *testing.T) {
 	c := imageContext(t)
-	wantError(t, errOf(clx.NewSampler(c, &clx.SamplerOptions{Addressing: abi.CL_ADDRESS_REPEAT})), abi.CL_INVALID_VALUE, "Normalized")
-	wantError(t, errOf(clx.NewSampler(c, &clx.SamplerOptions{Addressing: abi.CL_FILTER_LINEAR})), abi.CL_INVALID_VALUE, "addressing mode")
-	wantError(t, errOf(clx.NewSampler(c, &clx.SamplerOptions{Filter: 1})), abi.CL_INVALID_VALUE, "filter mode")
-	k, s := newKernel(t, c, imageKernels, "sample"), must(clx.NewSampler(c, nil))(t)
+	wantError(t, errOf(c.NewSampler(&clx.SamplerOptions{Addressing: abi.CL_ADDRESS_REPEAT})), abi.CL_INVALID_VALUE, "Normalized")
+	wantError(t, errOf(c.NewSampler(&clx.SamplerOptions{Addressing: abi.CL_FILTER_LINEAR})), abi.CL_INVALID_VALUE, "addressing mode")
+	wantError(t, errOf(c.NewSampler(&clx.SamplerOptions{Filter: 1})), abi.CL_INVALID_VALUE, "filter mode")
+	k, s := newKernel(t, c, imageKernels, "sample"), must(c.NewSampler(nil))(t)
 	wantError(t, k.SetArgs(1, uint64(1)), abi.CL_INVALID_ARG_VALUE, "want *clx.Sampler")
 	wantError(t, k.SetArgs(1, new(clx.Sampler)), abi.CL_INVALID_ARG_VALUE, "nil")
 	wantError(t, k.SetArgs(0, s), abi.CL_INVALID_ARG_VALUE, "want *clx.Image")
-	wantError(t, k.SetArgs(1, must(clx.NewSampler(newContext(t), nil))(t)), abi.CL_INVALID_CONTEXT)
+	wantError(t, k.SetArgs(1, must(newContext(t).NewSampler(nil))(t)), abi.CL_INVALID_CONTEXT)
 	s.Release()
 	wantError(t, k.SetArgs(1, s), clx.ErrReleased, "sampler")
 }
 
 func TestImportSampler(t *testing.T) {
 	c := imageContext(t)
-	s := must(clx.NewSampler(c, &clx.SamplerOptions{Filter: abi.CL_FILTER_LINEAR}))(t)
+	s := must(c.NewSampler(&clx.SamplerOptions{Filter: abi.CL_FILTER_LINEAR}))(t)
 	wantError(t, errOf(newContext(t).ImportSampler(s.Handle())), abi.CL_INVALID_CONTEXT, "another context")
 	wantError(t, errOf(c.ImportSampler(0)), abi.CL_INVALID_SAMPLER, "nil")
 	twin := must(c.ImportSampler(s.Handle()))(t)

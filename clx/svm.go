@@ -180,7 +180,7 @@ func (s *SVM[T]) Slice() ([]T, error) {
 // global T*, as [Declare] writes it. Zero is the null pointer.
 //
 // A Pointer keeps nothing alive. A kernel that follows one into a block that is not among its arguments must be
-// told of that block with [Kernel.SetSVMPointers].
+// told of that block with [Kernel.SetSVMBlocks].
 type Pointer[T any] uint64
 
 // A Pointer has no class, since an address alone does not say which block a launch has to keep.
@@ -205,7 +205,7 @@ func (s *SVM[T]) Index(p Pointer[T]) (i int, ok bool) {
 	return 0, false
 }
 
-// An SVMOffset is the kernel argument for a pointer into a block. [SVM.From] makes it.
+// An SVMOffset is the kernel argument for a pointer into a block. [SVM.Offset] makes it.
 type SVMOffset[T any] struct{ svmOffset }
 
 type svmOffset struct {
@@ -213,9 +213,9 @@ type svmOffset struct {
 	off int // in elements
 }
 
-// From returns the kernel argument that points to element off (clSetKernelArgSVMPointer). The block itself is
+// Offset returns the kernel argument that points to element off (clSetKernelArgSVMPointer). The block itself is
 // the argument that points to its start. An offset out of bounds is an error of the call that sets it.
-func (s *SVM[T]) From(off int) SVMOffset[T] { return SVMOffset[T]{svmOffset{s.block(), off}} }
+func (s *SVM[T]) Offset(off int) SVMOffset[T] { return SVMOffset[T]{svmOffset{s.block(), off}} }
 
 func (*SVM[T]) describe() argType { return argType{pointerClass, readSVM, reflect.TypeFor[T]()} }
 
@@ -246,6 +246,6 @@ func (s *SVM[T]) Context() *Context { return s.block().asRef().context() }
 func (s *SVM[T]) Handle() unsafe.Pointer { return ccall.Pointer(s.block().asRef().lend()) }
 
 // Release frees the block (clSVMFree), after waiting for the commands that the context's devices already have.
-// If a held command, a mapping or a kernel's [Kernel.SetSVMPointers] still needs it, Release returns at once,
+// If a held command, a mapping or a kernel's [Kernel.SetSVMBlocks] still needs it, Release returns at once,
 // and the last of those frees it. It therefore serves in place of clEnqueueSVMFree too.
 func (s *SVM[T]) Release() { s.block().asRef().release() }

@@ -35,7 +35,7 @@ func TestSVMIsUnsupportedWithAReason(t *testing.T) {
 	has := svmCapabilities(c)
 	if _, err := clx.NewSVM[int32](c, 1, nil); err != nil {
 		wantError(t, err, errors.ErrUnsupported, "SVM", c.Devices()[0].Name())
-		wantError(t, newKernel(t, c, kernels, "twice").SetSVMPointers(), errors.ErrUnsupported, "SVM")
+		wantError(t, newKernel(t, c, kernels, "twice").SetSVMBlocks(), errors.ErrUnsupported, "SVM")
 		has = 0 // whatever the device says, as behind an older library
 	}
 	for need, err := range map[abi.DeviceSVMCapabilities]error{
@@ -55,24 +55,24 @@ func TestSVMAsArgument(t *testing.T) {
 	c := newContext(t)
 	q, s, b := c.Queue(), svmOf(t, c, count(4)...), bufferOf[int32](t, c, 5, 6)
 	add := newKernel(t, c, kernels, "add")
-	for _, arg := range []any{s, s.From(2), b, s.From(1), s.From(0)} {
+	for _, arg := range []any{s, s.Offset(2), b, s.Offset(1), s.Offset(0)} {
 		err := q.Run(add, clx.Global(2), clx.Args{arg, 10})
 		if errors.Is(err, errors.ErrUnsupported) && arg == b {
 			err = q.Run(must(add.Clone())(t), clx.Global(2), nil)
 		}
 		check(t, err)
 	}
-	check(t, add.SetArgs(0, s.From(2), 100))
+	check(t, add.SetArgs(0, s.Offset(2), 100))
 	check(t, q.Run(must(add.Clone())(t), clx.Global(2), nil))
 	wantSVM(t, s, 20, 31, 122, 113)
 	wantContents(t, b, 15, 16)
 
 	run := func(arg any) error { return q.Run(add, clx.Global(2), clx.Args{arg, 1}) }
 	wantError(t, run(svmOf[float32](t, c, 1, 2)), abi.CL_INVALID_ARG_VALUE, "want *clx.SVM[int32]")
-	wantError(t, run(svmOf[float32](t, c, 1, 2).From(1)), abi.CL_INVALID_ARG_VALUE, "want *clx.SVM[int32]")
-	wantError(t, run(must(s.Pointer(0))(t)), abi.CL_INVALID_ARG_VALUE, "From")
-	wantError(t, run(s.From(4)), abi.CL_INVALID_VALUE, "out of bounds")
-	wantError(t, run(s.From(-1)), abi.CL_INVALID_VALUE, "out of bounds")
+	wantError(t, run(svmOf[float32](t, c, 1, 2).Offset(1)), abi.CL_INVALID_ARG_VALUE, "want *clx.SVM[int32]")
+	wantError(t, run(must(s.Pointer(0))(t)), abi.CL_INVALID_ARG_VALUE, "Offset")
+	wantError(t, run(s.Offset(4)), abi.CL_INVALID_VALUE, "out of bounds")
+	wantError(t, run(s.Offset(-1)), abi.CL_INVALID_VALUE, "out of bounds")
 	wantError(t, run(svmOf(t, newContext(t), count(2)...)), abi.CL_INVALID_CONTEXT)
 	for _, arg := range []any{(*clx.SVM[int32])(nil), new(clx.SVM[int32]), clx.SVMOffset[int32]{}} {
 		wantError(t, run(arg), abi.CL_INVALID_ARG_VALUE, "nil")

@@ -53,7 +53,7 @@ func wantNamedTypesChecked(t *testing.T, p *clx.Program) {
 	wantError(t, k.SetArgs(2, -1), abi.CL_INVALID_ARG_VALUE, "out of range for uint")
 	wantError(t, k.SetArgs(3, abi.Int2{}), abi.CL_INVALID_ARG_VALUE, "want abi.Float2")
 	wantError(t, k.SetArgs(4, goTriple{}), abi.CL_INVALID_ARG_SIZE, "12 bytes, but pair has 8")
-	wantError(t, k.SetArgs(4, clx.Raw{1}), abi.CL_INVALID_ARG_SIZE, "pair has 8")
+	wantError(t, k.SetArgs(4, clx.RawArg{1}), abi.CL_INVALID_ARG_SIZE, "pair has 8")
 	wantError(t, k.SetArgs(4, 1.0), abi.CL_INVALID_ARG_VALUE, "got float64")
 	wantError(t, k.SetArgs(5, bufferOf(t, c, goPair{})), abi.CL_INVALID_ARG_SIZE, "8 bytes, but struct triple has 12")
 	wantError(t, k.SetArgs(6, clx.Local[float64](1)), abi.CL_INVALID_ARG_VALUE, "want clx.Local[float32]")
@@ -94,7 +94,7 @@ func TestUnprobedTypes(t *testing.T) {
 
 func TestNamedImageAndSampler(t *testing.T) {
 	c := newContext(t)
-	sampler := supported(clx.NewSampler(c, nil))(t)
+	sampler := supported(c.NewSampler(nil))(t)
 	img := supported(clx.NewImageFrom(c, clx.Image2D(1, 1), clx.ImageFormat{Order: abi.CL_RGBA, Type: abi.CL_FLOAT}, []float32{1, 2, 3, 4}, nil))(t)
 	const src = `typedef image2d_t picture; typedef sampler_t picker; typedef float real;
 	kernel void k(global real *out, picture p, picker s) { *out = read_imagef(p, s, (int2)(0, 0)).z; }`

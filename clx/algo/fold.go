@@ -10,13 +10,13 @@ import (
 type operator struct {
 	typ      ctype
 	expr     string // of a and b
-	identity clx.Raw
+	identity clx.RawArg
 	commutes bool
 	adds     bool
 }
 
 func addition(t ctype) operator {
-	return operator{typ: t, expr: "a + b", identity: make(clx.Raw, t.size), commutes: true, adds: true}
+	return operator{typ: t, expr: "a + b", identity: make(clx.RawArg, t.size), commutes: true, adds: true}
 }
 
 func custom[T Number](c *call, expr string, identity T) operator {

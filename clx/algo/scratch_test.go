@@ -25,7 +25,7 @@ func TestScratchIsSharedAndFreed(t *testing.T) {
 }
 
 func TestNoLeaksInUsersTests(t *testing.T) {
-	q := clxtest.Context(t).Queue()
+	q := clxtest.Context(t, nil).Queue()
 	b := upload(t, q, []int32{3, 1, 2})
 	defer b.Release()
 	check(t, algo.Sort(q, b))

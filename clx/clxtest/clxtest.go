@@ -15,16 +15,11 @@ import (
 	"github.com/opencl/opencl/clx/internal/census"
 )
 
-// Context returns a context on the default device. When the test ends, the context is released, and the test
-// fails for each object made from it, other than an event, whose Release was not called. A panic in a func that
-// clx runs in the background fails it too.
-func Context(t testing.TB) *clx.Context {
-	t.Helper()
-	return ContextWith(t, nil)
-}
-
-// ContextWith is Context with options.
-func ContextWith(t testing.TB, o *clx.ContextOptions) *clx.Context {
+// Context returns a context, which with nil options is on the default device. When the test ends, the context is
+// released, and the test fails for each object made from it whose Release was not called, other than events and
+// what [clx.PerContext] keeps. Unless the options have an OnError, a panic in a func that clx runs in the
+// background fails it too.
+func Context(t testing.TB, o *clx.ContextOptions) *clx.Context {
 	t.Helper()
 	var options clx.ContextOptions
 	if o != nil {
@@ -62,7 +57,7 @@ func EachDevice(t *testing.T, f func(*testing.T, *clx.Context)) {
 	devices, err := clx.Devices()
 	check(t, err)
 	for _, d := range devices {
-		t.Run(d.Name(), func(t *testing.T) { f(t, ContextWith(t, &clx.ContextOptions{Devices: []*clx.Device{d}})) })
+		t.Run(d.Name(), func(t *testing.T) { f(t, Context(t, &clx.ContextOptions{Devices: []*clx.Device{d}})) })
 	}
 }
 

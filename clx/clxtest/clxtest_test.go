@@ -39,7 +39,7 @@ func record(t *testing.T, test func(testing.TB)) string {
 }
 
 func leakTwoBuffers(t testing.TB) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	var e clx.Event
 	if err := c.Queue().Marker(clx.Record(&e)); err != nil {
 		t.Fatal(err)
@@ -57,7 +57,7 @@ func leakTwoBuffers(t testing.TB) {
 }
 
 func TestLeaksFailTheTest(t *testing.T) {
-	clxtest.Context(t)
+	clxtest.Context(t, nil)
 	log := record(t, leakTwoBuffers)
 	if strings.Count(log, "error: ") != 1 || !strings.Contains(log, "not released: 2 × buffer") || !strings.Contains(log, "leakTwoBuffers") {
 		t.Errorf("the test ended with %q", log)
@@ -68,7 +68,7 @@ func TestWithoutDevice(t *testing.T) {
 	t.Setenv("CLX_DEVICE", "no such card")
 	for required, want := range map[string]string{"": "skip: ", "0": "skip: ", "1": "error: "} {
 		t.Setenv("CLX_REQUIRE_DEVICE", required)
-		if log := record(t, func(t testing.TB) { clxtest.Context(t) }); !strings.HasPrefix(log, want) {
+		if log := record(t, func(t testing.TB) { clxtest.Context(t, nil) }); !strings.HasPrefix(log, want) {
 			t.Errorf("with CLX_REQUIRE_DEVICE=%s the test ended with %q", required, log)
 		}
 	}

@@ -14,7 +14,7 @@ func Example() {
 }
 
 func testFill(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	b, err := clx.NewBuffer[int32](c, 3, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -76,7 +76,7 @@ func newObjects(t testing.TB) *objects {
 	check(t, o.queue.Run(o.kernel, clx.Global(items).Local(group), clx.Args{o.buffer}, clx.Record(&o.event)))
 	check(t, o.event.Wait(t.Context()))
 	o.image = optional(clx.NewImage(c, clx.Image2D(items, group), rgba8, nil))(t)
-	o.sampler = optional(clx.NewSampler(c, &clx.SamplerOptions{Normalized: true, Addressing: abi.CL_ADDRESS_REPEAT, Filter: abi.CL_FILTER_LINEAR}))(t)
+	o.sampler = optional(c.NewSampler(&clx.SamplerOptions{Normalized: true, Addressing: abi.CL_ADDRESS_REPEAT, Filter: abi.CL_FILTER_LINEAR}))(t)
 	o.pipe = optional(clx.NewPipe[int32](c, items, nil))(t)
 	return o
 }

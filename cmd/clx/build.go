@@ -94,7 +94,7 @@ func (b *builder) build(name string, unit source.Unit, d *clx.Device, stdout, st
 	if err != nil {
 		return err
 	}
-	kernels, err := program.Kernels()
+	kernels, err := program.NewKernels()
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ kernel __attribute__((reqd_work_group_size(SIZE, 1, 1))) void fixed(global int *
 `+addSource, "-dash.cl", addSource)
 	o := clxHere(t, "build", "k.cl", "-DWIDTH=2", "-D", "ON", "-Iinc dir", "-flag", "-DUNUSED", "-device", d.Name(), "--", "-dash.cl")
 	o.want(t, 0, "k.cl on "+d.Name(), "\n  add(", "groups of up to", "\n  fixed(", "groups of exactly 2x1x1; local memory 0 bytes", "-dash.cl on ")
-	program, err := clxtest.Context(t).Build("#warning\n"+addSource, nil)
+	program, err := clxtest.Context(t, nil).Build("#warning\n"+addSource, nil)
 	check(t, err)
 	defer program.Release()
 	if kept, _ := program.Diagnostics(); len(kept) > 0 { // Rusticl drops the log of a build that succeeds
@@ -70,7 +70,7 @@ func TestBuildReadsFilesAsSaved(t *testing.T) {
 }
 
 func TestBuildSavesABinaryThatRuns(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	inFolder(t, "k.cl", addSource)
 	clxHere(t, "build", "-o", "k.bin", "k.cl", "k.cl").want(t, 2, "one file and one device")
 	clxHere(t, "build", "-o", "./k.cl", "k.cl").want(t, 1, "would overwrite the source")
@@ -105,7 +105,7 @@ func TestBuildChoosesDevices(t *testing.T) {
 
 // namesTypes reports whether the default device gives the types of kernel parameters.
 func namesTypes(t *testing.T) bool {
-	program, err := clxtest.Context(t).Build(addSource, nil)
+	program, err := clxtest.Context(t, nil).Build(addSource, nil)
 	check(t, err)
 	defer program.Release()
 	k, err := program.NewKernel("add")

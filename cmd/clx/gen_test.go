@@ -188,7 +188,7 @@ kernel void get(read_only pipe int p, global atomic_int *out) { int v; read_pipe
 
 // needPipes skips the test on a device without pipes.
 func needPipes(t *testing.T) {
-	pipe, err := clx.NewPipe[int32](clxtest.Context(t), 1, nil)
+	pipe, err := clx.NewPipe[int32](clxtest.Context(t, nil), 1, nil)
 	if errors.Is(err, errors.ErrUnsupported) {
 		t.Skip(err)
 	}

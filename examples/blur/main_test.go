@@ -15,7 +15,7 @@ import (
 )
 
 func TestBlurSpreadsADot(t *testing.T) {
-	clxtest.Context(t)
+	clxtest.Context(t, nil)
 	in, out := filepath.Join(t.TempDir(), "à dot.png"), filepath.Join(t.TempDir(), "out.png")
 	dot := image.NewGray(image.Rect(0, 0, 7, 5))
 	dot.SetGray(3, 2, color.Gray{160})
@@ -37,7 +37,7 @@ func TestBlurSpreadsADot(t *testing.T) {
 }
 
 func TestJPEGAndDamagedFile(t *testing.T) {
-	clxtest.Context(t)
+	clxtest.Context(t, nil)
 	in, out := filepath.Join(t.TempDir(), "in.jpg"), filepath.Join(t.TempDir(), "out.png")
 	var data, report bytes.Buffer
 	if err := jpeg.Encode(&data, rings(7, 5), nil); err != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestFindsTheLowestNonce(t *testing.T) {
-	d := clxtest.Context(t).Devices()[0]
+	d := clxtest.Context(t, nil).Devices()[0]
 	j := job{text: strings.Repeat("é \"", 9) + "end", bits: 12, from: 1<<32 - 100, every: time.Hour}
 	nonce, sum := j.from, [32]byte{}
 	for ; ; nonce++ {
@@ -47,7 +47,7 @@ func TestInterruptAfterProgress(t *testing.T) {
 		if _, err := fmt.Sscanf(line, "tried %d", &tried); err == nil {
 			cancel()
 		}
-	}), clxtest.Context(t).Devices(), job{bits: 60, from: 7, every: time.Millisecond})
+	}), clxtest.Context(t, nil).Devices(), job{bits: 60, from: 7, every: time.Millisecond})
 	if !errors.Is(err, errInterrupted) {
 		t.Fatalf("got %v, want an interruption", err)
 	}

@@ -86,7 +86,7 @@ func resize(photo *image.RGBA, width, height int) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	sampler, err := clx.NewSampler(c, &clx.SamplerOptions{
+	sampler, err := c.NewSampler(&clx.SamplerOptions{
 		Normalized: true,
 		Addressing: abi.CL_ADDRESS_CLAMP_TO_EDGE,
 		Filter:     abi.CL_FILTER_LINEAR,

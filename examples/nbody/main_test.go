@@ -13,7 +13,7 @@ import (
 
 // newContext returns a context that is not checked for leaks, since simulate leaves its objects to it.
 func newContext(t *testing.T) *clx.Context {
-	c, err := clx.NewContext(&clx.ContextOptions{Devices: clxtest.Context(t).Devices()})
+	c, err := clx.NewContext(&clx.ContextOptions{Devices: clxtest.Context(t, nil).Devices()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,8 +29,8 @@ func KeyOf(parts ...string) Key {
 
 // A Store is a folder of entries. It leaves other files in the folder alone.
 type Store struct {
-	Dir     string
-	MaxSize int64 // of all entries together
+	Dir      string
+	MaxBytes int64 // of all entries together
 }
 
 // ours matches the name of an entry, and that of one that is being written.
@@ -57,7 +57,7 @@ func (s *Store) read(path string) []byte {
 	}
 	defer f.Close()
 	info, err := f.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > s.MaxSize || !private(info) {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > s.MaxBytes || !private(info) {
 		return nil
 	}
 	data := make([]byte, info.Size())
@@ -95,8 +95,8 @@ func (s *Store) write(w io.Writer, key Key, entry func() (*Entry, error)) error 
 	if err != nil {
 		return err
 	}
-	if int64(len(data)) > s.MaxSize {
-		return fmt.Errorf("an entry of %d bytes is past the limit of %d", len(data), s.MaxSize)
+	if int64(len(data)) > s.MaxBytes {
+		return fmt.Errorf("an entry of %d bytes is past the limit of %d", len(data), s.MaxBytes)
 	}
 	_, err = w.Write(data)
 	return err
@@ -123,7 +123,7 @@ func (s *Store) trim(keep string) error {
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	for _, e := range entries {
-		if total > s.MaxSize && e.Name() != keep {
+		if total > s.MaxBytes && e.Name() != keep {
 			_ = os.Remove(filepath.Join(s.Dir, e.Name()))
 			total -= e.Size()
 		}

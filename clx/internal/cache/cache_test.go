@@ -28,7 +28,7 @@ func check(t *testing.T, err error) {
 }
 
 func newStore(t *testing.T) *Store {
-	return &Store{Dir: filepath.Join(t.TempDir(), "the caché", "programs"), MaxSize: 1 << 20}
+	return &Store{Dir: filepath.Join(t.TempDir(), "the caché", "programs"), MaxBytes: 1 << 20}
 }
 
 func theSample() (*Entry, error) { return sample, nil }
@@ -53,7 +53,7 @@ func version1() []byte {
 }
 
 func TestVersion1(t *testing.T) {
-	s := &Store{Dir: t.TempDir(), MaxSize: 1 << 20}
+	s := &Store{Dir: t.TempDir(), MaxBytes: 1 << 20}
 	check(t, os.WriteFile(filepath.Join(s.Dir, hex.EncodeToString(sampleKey[:])+".clxp"), sealed(version1()), 0o600))
 	if got := s.Get(sampleKey); !reflect.DeepEqual(got, sample) {
 		t.Errorf("got %+v, want %+v", got, sample)
@@ -96,7 +96,7 @@ func TestDamage(t *testing.T) {
 
 func TestEviction(t *testing.T) {
 	s := newStore(t)
-	s.MaxSize = 3 * int64(len(sealed(version1())))
+	s.MaxBytes = 3 * int64(len(sealed(version1())))
 	keys := []Key{KeyOf("a"), KeyOf("b"), KeyOf("c"), KeyOf("d")}
 	age := func(path string, hours int) {
 		check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Duration(hours)*time.Hour)))
@@ -107,7 +107,7 @@ func TestEviction(t *testing.T) {
 	}
 	notes, stale, fresh := filepath.Join(s.Dir, "notes.clxp"), s.path(keys[0])+".1", s.path(keys[0])+".2"
 	for path, hours := range map[string]int{notes: 99, stale: 2, fresh: 0} {
-		check(t, os.WriteFile(path, make([]byte, s.MaxSize), 0o600))
+		check(t, os.WriteFile(path, make([]byte, s.MaxBytes), 0o600))
 		age(path, hours)
 	}
 	s.Get(keys[0])
@@ -124,7 +124,7 @@ func TestEviction(t *testing.T) {
 
 func TestEntryTooLarge(t *testing.T) {
 	s := newStore(t)
-	s.MaxSize = 100
+	s.MaxBytes = 100
 	err := s.Put(sampleKey, theSample)
 	if files, _ := os.ReadDir(s.Dir); err == nil || len(files) > 0 {
 		t.Errorf("got %v and the files %v", err, files)

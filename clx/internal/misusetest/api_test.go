@@ -56,7 +56,6 @@ var functions = map[string]any{
 	"clx.NewRagged":         clx.NewRagged[elem],
 	"clx.NewSVMOver":        clx.NewSVMOver[elem],
 	"clx.NewSVM":            clx.NewSVM[elem],
-	"clx.NewSampler":        clx.NewSampler,
 	"clx.PerContext":        clx.PerContext[any, elem],
 	"clx.Platforms":         clx.Platforms,
 	"clx.ProfileObjects":    clx.ProfileObjects,

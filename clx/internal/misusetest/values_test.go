@@ -166,7 +166,7 @@ func (tr *trial) addObjects() {
 		}
 		return reflect.Value{}
 	}})
-	objects(tr, func(w *world) (*clx.Sampler, error) { return clx.NewSampler(w.c, nil) })
+	objects(tr, func(w *world) (*clx.Sampler, error) { return w.c.NewSampler(nil) })
 	objects(tr, func(w *world) (*clx.Pipe[elem], error) { return clx.NewPipe[elem](w.c, length, nil) })
 	objects(tr, func(w *world) (*clx.SVM[elem], error) {
 		return clx.NewSVM[elem](w.c, length, &clx.SVMOptions{Fine: true})
@@ -285,7 +285,7 @@ func (tr *trial) addValues() {
 		}
 	}
 
-	values[any](tr, elem(1), nil, huge, -1, "text", true, struct{}{}, []int{1}, new(int), func() {}, math.NaN(), clx.Raw(nil),
+	values[any](tr, elem(1), nil, huge, -1, "text", true, struct{}{}, []int{1}, new(int), func() {}, math.NaN(), clx.RawArg(nil),
 		clx.Local[elem](-1), clx.Local[struct{}](1), clx.SVMOffset[elem]{}, clx.Pointer[elem](1), (*clx.Image)(nil), new(clx.Sampler),
 		clx.Buffer[elem]{}, new(clx.SVM[elem]), struct{ *clx.Buffer[elem] }{})
 	derived(tr, true, func(b *clx.Buffer[elem]) any { return b })

@@ -35,7 +35,7 @@ func TypeKey(cType string) string {
 
 // Generate returns the file for a program that was built from the Config's Source and Options.
 func Generate(program *clx.Program, c Config) ([]byte, error) {
-	built, err := program.Kernels()
+	built, err := program.NewKernels()
 	if err != nil {
 		return nil, err
 	}

@@ -161,7 +161,7 @@ func (g *generator) describe(built []*clx.Kernel) ([]kernel, error) {
 			arg := goNames[j]
 			if t := g.types[elemName(p)]; t != nil && t.Size > largestBoxed && !isPipe(p) && !isPointer(p) {
 				kernels[i].UsesArena = true
-				arg = fmt.Sprintf("clx.Raw(unsafe.Slice((*byte)(unsafe.Pointer(abi.Copy(arena, unsafe.Slice(&%s, 1)))), unsafe.Sizeof(%[1]s)))", arg)
+				arg = fmt.Sprintf("clx.RawArg(unsafe.Slice((*byte)(unsafe.Pointer(abi.Copy(arena, unsafe.Slice(&%s, 1)))), unsafe.Sizeof(%[1]s)))", arg)
 			}
 			kernels[i].Params = append(kernels[i].Params, param{goNames[j], goType, arg})
 			declarations = append(declarations, g.declaration(p))

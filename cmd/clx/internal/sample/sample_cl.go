@@ -142,7 +142,7 @@ func (kernels *Kernels) FillUint(queue *clx.Queue, work clx.Range, out *clx.Buff
 func (kernels *Kernels) Large(queue *clx.Queue, work clx.Range, out *clx.Buffer[int32], t Table, opts ...clx.Option) error {
 	arena := abi.AcquireArena() // Go would move a value this large to the heap
 	defer arena.Release()
-	return queue.Run(kernels.Kernel.Large, work, clx.Args{out, clx.Raw(unsafe.Slice((*byte)(unsafe.Pointer(abi.Copy(arena, unsafe.Slice(&t, 1)))), unsafe.Sizeof(t)))}, opts...)
+	return queue.Run(kernels.Kernel.Large, work, clx.Args{out, clx.RawArg(unsafe.Slice((*byte)(unsafe.Pointer(abi.Copy(arena, unsafe.Slice(&t, 1)))), unsafe.Sizeof(t)))}, opts...)
 }
 
 // RunRelease enqueues

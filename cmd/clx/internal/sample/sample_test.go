@@ -50,7 +50,7 @@ func want[T comparable](t *testing.T, b *clx.Buffer[T], want ...T) {
 }
 
 func TestParameters(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	k, q := owned(LoadKernels(c, nil))(t), c.Queue()
 
 	longs := bufferOf(t, c, make([]int64, 9)...)
@@ -80,7 +80,7 @@ func TestParameters(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	k, q, out := owned(LoadKernels(c, nil))(t), c.Queue(), bufferOf[int32](t, c, 0)
 	check(t, k.FillInt(q, one, out, -8))
 	want(t, out, -8)
@@ -103,11 +103,11 @@ func TestNames(t *testing.T) {
 }
 
 func TestImages(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	format := clx.ImageFormat{Order: abi.CL_RGBA, Type: abi.CL_FLOAT}
 	from := owned(clx.NewImageFrom(c, clx.Image2D(2, 1), format, []float32{0, 0, 0, 0, 1, 2, 3, 4}, nil))(t)
 	to := owned(clx.NewImage(c, clx.Image2D(1, 1), format, nil))(t)
-	edge := owned(clx.NewSampler(c, &clx.SamplerOptions{Addressing: abi.CL_ADDRESS_CLAMP_TO_EDGE}))(t)
+	edge := owned(c.NewSampler(&clx.SamplerOptions{Addressing: abi.CL_ADDRESS_CLAMP_TO_EDGE}))(t)
 	k, out := owned(loadImages(c, nil))(t), bufferOf(t, c, abi.Float4{})
 	check(t, k.Copy(c.Queue(), one, from, to, edge))
 	check(t, k.Pick(c.Queue(), one, out, to, edge))
@@ -115,7 +115,7 @@ func TestImages(t *testing.T) {
 }
 
 func TestLoaderOptions(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	k := owned(LoadKernels(c, &clx.BuildOptions{Defines: map[string]string{"SCALE": "100"}}))(t)
 	out := bufferOf(t, c, abi.Float4{})
 	check(t, k.Aliases(c.Queue(), one, out, abi.Float3{}, 0, abi.Uint2{0, 2}, 0, bufferOf[float32](t, c, 0, 0), 1, 0))
@@ -126,7 +126,7 @@ func TestLoaderOptions(t *testing.T) {
 }
 
 func TestLoaderErrors(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	testenv.ProvokesErrors(t)
 	for _, test := range []struct{ macro, value, place, words string }{
 		{"BREAK_HEADER", "", "include/types.h:26:", "asked for"},
@@ -142,7 +142,7 @@ func TestLoaderErrors(t *testing.T) {
 }
 
 func TestLaunchAllocatesNothing(t *testing.T) {
-	c := clxtest.Context(t)
+	c := clxtest.Context(t, nil)
 	k, q := owned(LoadKernels(c, nil))(t), c.Queue()
 	floats, vector := bufferOf[float32](t, c, 0, 0), bufferOf(t, c, abi.Float4{})
 	bodies, grids, ints := bufferOf(t, c, Body{}, Body{}), bufferOf(t, c, Grid{}), bufferOf[int32](t, c, 0)
@@ -168,7 +168,7 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 // BenchmarkLaunch reports the time of a generated method over that of the Queue.Run that one would write, as the
 // median of interleaved rounds. An empty range checks and binds the arguments, and leaves out the driver.
 func BenchmarkLaunch(b *testing.B) {
-	c := clxtest.Context(b)
+	c := clxtest.Context(b, nil)
 	k, q := owned(LoadKernels(c, nil))(b), c.Queue()
 	x, y, longs := bufferOf[float32](b, c, 0), bufferOf[float32](b, c, 0), bufferOf(b, c, make([]int64, 9)...)
 	const batch = 500
