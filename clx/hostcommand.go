@@ -41,7 +41,9 @@ func (c *command) runOnHost(profile *Profile, body func() error) error {
 
 // await enqueues one driver command, waits for it, and then calls ended with its event, if ended is not nil.
 func await(enqueue func(out *abi.Event) error, ended func(abi.Event) error) error {
-	h := new(abi.Event)
+	a := abi.AcquireArena()
+	defer a.Release()
+	h := &abi.Make[abi.Event](a, 1)[0]
 	if err := enqueue(h); err != nil {
 		return err
 	}
