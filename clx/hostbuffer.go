@@ -41,7 +41,8 @@ var hostMemory mapSet
 // and must not overlap that of another such buffer.
 //
 // clx keeps data alive and in place until the buffer and all its sub-buffers are gone. A device can work on a
-// copy, so look at data only while the buffer is mapped.
+// copy, so look at data only while the buffer is mapped. The buffer also keeps a [HostSlice] that data lies in, but
+// not an [SVM] block or a [Mapping]: release it before those.
 func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], error) {
 	const op = "create buffer"
 	host := bytesOf(data)
@@ -54,6 +55,13 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 	if orZero(o).HostMemory {
 		return nil, wrap(op, invalid("a buffer over a slice cannot ask for HostMemory"))
 	}
+	lender := hostSlices.find(host)
+	if lender != nil {
+		if err := lender.use(hostSliceKind); err != nil {
+			return nil, wrap(op, err)
+		}
+		defer lender.o.done()
+	}
 	pinner := new(runtime.Pinner)
 	pinner.Pin(addressOf(host))
 	at := int(uintptr(addressOf(host)))
@@ -64,7 +72,14 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 	}
 	b, err := newBuffer[T](c, len(data), backing{abi.CL_MEM_USE_HOST_PTR, addressOf(host), func(o *object) {
 		o.destructors = []func(){pinner.Unpin}
+		if lender != nil {
+			o.parent = lender.o
+			o.parent.Hold()
+		}
 		o.free = func() {
+			if o.parent != nil {
+				o.family.drain() // the host slice can be freed next
+			}
 			hostMemory.remove(region)
 			o.releaseHandle()
 		}

@@ -1,6 +1,7 @@
 package clx_test
 
 import (
+	"reflect"
 	"runtime"
 	"testing"
 
@@ -39,4 +40,19 @@ func TestHostSliceOutlivesItsTransfers(t *testing.T) {
 	check(t, gate.Complete())
 	wantContents(t, b, count(n)...)
 	eventually(t, "the memory is freed", func() bool { return c.Usage().PinnedBytes == 0 })
+}
+
+func TestBufferKeepsTheHostSliceUnderIt(t *testing.T) {
+	c := newContext(t)
+	h := must(clx.NewHostSlice[int32](c, 1<<16))(t)
+	s := h.Slice()
+	s = s[-reflect.ValueOf(s).Pointer()%128/4:][:4]
+	copy(s, count(4))
+	b := must(clx.NewBufferOver(c, s, nil))(t)
+	if h.Release(); c.Usage().PinnedBytes == 0 {
+		t.Fatal("the host slice was freed under the buffer")
+	}
+	wantContents(t, b, 0, 1, 2, 3)
+	b.Release()
+	eventually(t, "the host slice is freed", func() bool { return c.Usage().PinnedBytes == 0 })
 }
