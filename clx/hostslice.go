@@ -77,8 +77,9 @@ func (c *Context) pinHost(d *Device, size int) (data []byte, unpin func(), err e
 	f := c.family
 	f.account(pinnedBytes, size)
 	return unsafe.Slice((*byte)(p), size), func() {
-		_ = loader.EnqueueUnmapMemObject(q, mem, p, 0, nil, nil)
-		_ = loader.Finish(q)
+		_ = unmapNow(q, p, func(q abi.CommandQueue, p unsafe.Pointer, waits abi.Uint, wait, out *abi.Event) error {
+			return loader.EnqueueUnmapMemObject(q, mem, p, waits, wait, out)
+		})
 		release()
 		f.account(pinnedBytes, -size)
 	}, nil

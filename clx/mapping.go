@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"unsafe"
@@ -30,6 +31,19 @@ type mapping struct {
 
 // An unmapper enqueues the end of the mapping at p.
 type unmapper func(q abi.CommandQueue, p unsafe.Pointer, waits abi.Uint, wait, out *abi.Event) error
+
+// unmapNow ends the mapping at p and waits for that. No one can come back to a mapping that it leaves, so if the
+// driver refuses it tries once more, and still returns the refusal.
+func unmapNow(q abi.CommandQueue, p unsafe.Pointer, unmap unmapper) error {
+	var refused error
+	err := await(func(out *abi.Event) error {
+		if refused = unmap(q, p, 0, nil, out); refused != nil {
+			return unmap(q, p, 0, nil, out)
+		}
+		return nil
+	}, nil)
+	return cmp.Or(refused, err)
+}
 
 // Map makes n elements from off visible to the host, and waits for that (clEnqueueMapBuffer). With WriteOnly the
 // slice starts out undefined, and all of it must be written. Mappings can overlap only if both are ReadOnly.
@@ -142,7 +156,7 @@ func (m *mapping) free() {
 		if m.event != nil {
 			_ = m.event.settle()
 		}
-		_ = await(func(out *abi.Event) error { return m.unmap(m.q.s.id(), addressOf(*data), 0, nil, out) }, nil)
+		_ = unmapNow(m.q.s.id(), addressOf(*data), m.unmap)
 	}
 	if m.event != nil {
 		m.event.done()

@@ -66,11 +66,7 @@ func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) 
 		if err := reclaiming(mapGroup(), mapGroup); err != nil {
 			return err
 		}
-		defer func() {
-			err = errors.Join(err, await(func(out *abi.Event) error {
-				return loader.EnqueueUnmapMemObject(c.queue, target.id(), p, 0, nil, out)
-			}, nil))
-		}()
+		defer func() { err = errors.Join(err, unmapNow(c.queue, p, target.unmap)) }()
 		for _, m := range group {
 			n.regions[m] = unsafe.Slice((*byte)(unsafe.Add(p, m.origin-from)), m.size)
 		}

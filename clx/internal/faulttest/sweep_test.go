@@ -193,7 +193,7 @@ func sweep(t *testing.T, b *bench, s scenario, countdown knob, judge func(call s
 			t.Skip(err)
 		case errors.Is(err, errWrong) || !early && err != nil || early && !judge(call, err):
 			t.Errorf("call %d, %s: the scenario gave %v", n, call, err)
-		case maps.get() != mapped && !strings.Contains(call, "Unmap"):
+		case maps.get() != mapped:
 			t.Errorf("call %d, %s: memory is still mapped", n, call)
 		}
 		if !clean {
