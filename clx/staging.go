@@ -56,7 +56,11 @@ func (c *command) runStaged() error {
 			return t.enqueue(c.queue, abi.CL_TRUE, 0, nil, nil)
 		}
 		defer s.done()
-		return s.move(c.queue, c.transfer)
+		err := s.move(c.queue, c.transfer)
+		if err != nil {
+			_ = c.q.s.awaitDriver() // a chunk whose wait failed can still be on its way through the stage
+		}
+		return err
 	}
 	return c.runOnHost(profile, func() error { return reclaiming(move(), move) })
 }
