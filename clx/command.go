@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -217,6 +218,10 @@ func (c *command) run(call func(*command) error) error {
 	}
 	if c.mode&eventless == 0 {
 		c.q.s.noteWork()
+	}
+	if c.mode&(blocking|eventless|onHost) == blocking {
+		err = c.q.s.blocked(err)
+		runtime.KeepAlive(call) // and so the memory that the driver reads or writes
 	}
 	return err
 }

@@ -61,7 +61,7 @@ func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) 
 		mapGroup := func() (err error) {
 			p, err = loader.EnqueueMapBuffer(c.queue, target.id(), abi.CL_TRUE, abi.CL_MAP_READ|abi.CL_MAP_WRITE,
 				abi.Size(from-target.origin), abi.Size(to-from), 0, nil, nil)
-			return err
+			return c.q.s.blocked(err)
 		}
 		if err := reclaiming(mapGroup(), mapGroup); err != nil {
 			return err

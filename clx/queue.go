@@ -30,7 +30,7 @@ type queue struct {
 	number                int32 // among the context's, from 1
 	api                   abi.Version
 	outOfOrder, profiling bool
-	finishByMarker        bool
+	waitByMarker          bool
 	waitsOnHost           bool // the library has only clEnqueueWaitForEvents, on which drivers newer than 1.1 crash
 
 	// direct is read-locked by each command that goes straight to the driver, plain launches aside. Whoever needs
@@ -85,12 +85,12 @@ func (c *Context) createQueue(d *Device, bits abi.CommandQueueProperties) (abi.C
 func (c *Context) ownQueue(h abi.CommandQueue, d *Device, bits abi.CommandQueueProperties) *Queue {
 	f := c.family
 	s := &queue{
-		number:         f.queuesMade.Add(1),
-		api:            d.api,
-		finishByMarker: d.quirks.Has(quirks.FinishByMarker),
-		waitsOnHost:    d.api < v1_2 && d.version >= v1_2,
-		outOfOrder:     bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
-		profiling:      bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
+		number:       f.queuesMade.Add(1),
+		api:          d.api,
+		waitByMarker: d.quirks.Has(quirks.WaitByMarker),
+		waitsOnHost:  d.api < v1_2 && d.version >= v1_2,
+		outOfOrder:   bits&abi.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+		profiling:    bits&abi.CL_QUEUE_PROFILING_ENABLE != 0,
 	}
 	s.handle, s.kind = uintptr(h), queueKind
 	s.idle.Store(settled)
@@ -141,10 +141,18 @@ func (s *queue) knownIdle() bool { return s.idle.Load() == settled && !s.lent.Lo
 
 // awaitDriver waits for the commands that the driver has.
 func (s *queue) awaitDriver() error {
-	if s.finishByMarker {
+	if s.waitByMarker {
 		return await(func(out *abi.Event) error { return s.mark(0, nil, out) }, nil)
 	}
 	return loader.Finish(s.id())
+}
+
+// blocked takes the result of a blocking call on the queue, and makes sure that its command has ended.
+func (s *queue) blocked(err error) error {
+	if err == nil && s.waitByMarker {
+		return s.awaitDriver()
+	}
+	return err
 }
 
 // finish waits for the driver, and lets go of what the finished commands held.

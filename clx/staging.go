@@ -53,7 +53,7 @@ func (c *command) runStaged() error {
 		defer s.mu.Unlock()
 		if !s.prepare(c.q) {
 			t := c.transfer
-			return t.enqueue(c.queue, abi.CL_TRUE, 0, nil, nil)
+			return c.q.s.blocked(t.enqueue(c.queue, abi.CL_TRUE, 0, nil, nil))
 		}
 		defer s.done()
 		err := s.move(c.queue, c.transfer)

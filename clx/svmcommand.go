@@ -110,7 +110,7 @@ func (s *SVM[T]) Fill(q *Queue, off, n int, value T, opts ...Option) error {
 			err = c.markAll()
 		}
 		if err != nil {
-			_ = loader.Finish(c.queue) // for the copies already enqueued
+			_ = c.q.s.awaitDriver() // for the copies already enqueued
 		}
 		return err
 	})

@@ -60,8 +60,8 @@ const (
 	FewGroups
 	// FewItems refuses a launch of 2^31 work-items or more, or with a global ID that large.
 	FewItems
-	// FinishByMarker waits for a marker in place of clFinish.
-	FinishByMarker
+	// WaitByMarker waits for a marker in place of clFinish, and after each blocking call.
+	WaitByMarker
 	// AwaitMaps waits for a map before its unmap is enqueued.
 	AwaitMaps
 )
@@ -107,7 +107,7 @@ var Table = []Entry{
 	{FewGroups, `^Portable Computing Language`, "3.1", "never ends a launch of 2^32 work-groups"},
 	{FewItems, `^(rusticl|Clover)`, "Mesa 22.3", "cuts sizes and offsets to 32 bits, or aborts"},
 	{FewItems, `^Intel\(R\) OpenCL OpenCL`, "CPU runtime 2026.2", "kernels compute wrongly with global IDs from 2^31 on"},
-	{FinishByMarker, `^rusticl`, "Mesa 22.3", "clFinish does not wait for commands that have been flushed"},
+	{WaitByMarker, `^rusticl`, "Mesa 22.3", "clFinish and blocking calls do not wait for commands that have been flushed, as by another thread"},
 	{AwaitMaps, `^rusticl`, "Mesa 22.3", "an unmap is refused until its map has run"},
 }
 
