@@ -42,6 +42,9 @@ func (s EventStatus) String() string {
 // use starts a use of an Event that is not zero.
 func (e Event) use() (*event, error) {
 	state := e.slot.e
+	if state == nil {
+		return nil, eventKind.errNil()
+	}
 	if !state.UseIn(e.gen) {
 		return nil, eventKind.errReleased()
 	}

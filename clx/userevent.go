@@ -1,6 +1,7 @@
 package clx
 
 import (
+	"context"
 	"runtime"
 
 	"github.com/opencl/opencl/abi"
@@ -58,11 +59,8 @@ func (u *UserEvent) Fail(cause error) error {
 }
 
 func (u *UserEvent) set(op string, why *failure) error {
-	if u == nil || u.slot == nil {
-		return wrap(op, eventKind.errNil())
-	}
 	defer runtime.KeepAlive(u)
-	return u.with(op, func(e *event) error {
+	return u.event().with(op, func(e *event) error {
 		if e.op != userEventOp {
 			return wrap(op, refuse(abi.CL_INVALID_EVENT, "the event is a command's, not one from NewUserEvent"))
 		}
@@ -73,9 +71,40 @@ func (u *UserEvent) set(op string, why *failure) error {
 	})
 }
 
-// Release releases the event, and fails it if it is unset.
-func (u *UserEvent) Release() {
-	if u != nil {
-		u.Event.Release()
+// nilEvent is what a nil or zero UserEvent stands for. Unlike the zero Event, it is not complete.
+var nilEvent = Event{slot: new(eventSlot)}
+
+// event is why the methods below are written out: promoted ones would panic on nil.
+func (u *UserEvent) event() Event {
+	if u == nil || u.slot == nil {
+		return nilEvent
 	}
+	return u.Event
 }
+
+// Wait is [Event.Wait].
+func (u *UserEvent) Wait(ctx context.Context) error { return u.event().Wait(ctx) }
+
+// Done is [Event.Done].
+func (u *UserEvent) Done() <-chan struct{} { return u.event().Done() }
+
+// Err is [Event.Err].
+func (u *UserEvent) Err() error { return u.event().Err() }
+
+// Status is [Event.Status].
+func (u *UserEvent) Status() EventStatus { return u.event().Status() }
+
+// Notify is [Event.Notify].
+func (u *UserEvent) Notify(at EventStatus, f func(error)) error { return u.event().Notify(at, f) }
+
+// Profile is [Event.Profile]. A user event has no times.
+func (u *UserEvent) Profile() (Profile, error) { return u.event().Profile() }
+
+// Context is [Event.Context].
+func (u *UserEvent) Context() *Context { return u.event().Context() }
+
+// Handle is [Event.Handle].
+func (u *UserEvent) Handle() abi.Event { return u.event().Handle() }
+
+// Release releases the event, and fails it if it is unset.
+func (u *UserEvent) Release() { u.event().Release() }

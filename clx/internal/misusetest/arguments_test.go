@@ -117,7 +117,7 @@ var good = map[string]map[int]any{
 // neverGood lists the functions that fail even with the good arguments, which are of the right type only.
 const neverGood = `clx.ImportContext clx.Context.ImportQueue clx.Context.ImportDeviceQueue clx.Context.ImportImage
 	clx.ImportPipe clx.PipeInfo.Get clx.Context.Link clx.Context.LoadBuiltIn clx.Context.BuildSPIRV
-	clx.Declare clx.PanicError.Unwrap`
+	clx.Declare clx.PanicError.Unwrap clx.UserEvent.Profile`
 
 func TestEveryFunction(t *testing.T) {
 	testenv.ProvokesErrors(t)
@@ -147,6 +147,7 @@ func (tr *trial) try(t *testing.T, name string, f reflect.Value) {
 		images := tr.kindOf(params[0]).choices
 		base[0] = images[len(images)-1]
 	}
+	tr.waits = name == "clx.UserEvent.Wait"
 	ends := name == "clx.Context.Release" // which the good and the foreign context have to outlast
 	if !ends {
 		err := tr.call(t, f, base)

@@ -40,6 +40,7 @@ type trial struct {
 	kinds               map[reflect.Type]*kind
 	undo                []func()
 	witnesses           []*clx.Buffer[elem] // the buffers that the call was given
+	waits               bool                // the function waits for its user event, which is therefore made complete
 }
 
 // length is that of every good buffer and slice, and of a good image's pixels.
@@ -176,7 +177,13 @@ func (tr *trial) addObjects() {
 		return clx.NewRagged(w.c, [][]elem{{1}, {2}}, &clx.RaggedOptions{AlignRows: true})
 	})
 	objects(tr, func(w *world) (*clx.Pool, error) { return w.c.NewPool(nil) })
-	objects(tr, func(w *world) (*clx.UserEvent, error) { return w.c.NewUserEvent() })
+	objects(tr, func(w *world) (*clx.UserEvent, error) {
+		u, err := w.c.NewUserEvent()
+		if err == nil && w.waits {
+			err = u.Complete()
+		}
+		return u, err
+	})
 	objects(tr, func(w *world) (e clx.Event, err error) {
 		if err = w.c.Queue().Marker(clx.Record(&e)); err == nil {
 			err = e.Wait(background)
