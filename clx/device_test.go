@@ -91,3 +91,10 @@ func TestBadContextOptions(t *testing.T) {
 	wantError(t, errOf(clx.NewContext(&clx.ContextOptions{Devices: []*clx.Device{d, d}})), abi.CL_INVALID_DEVICE, "twice")
 	wantError(t, errOf(clx.NewContext(&clx.ContextOptions{Properties: []abi.ContextProperties{0}})), abi.CL_INVALID_PROPERTY, "pairs")
 }
+
+func TestNumberIsNeverTakenForAHandle(t *testing.T) {
+	d := newContext(t).Devices()[0]
+	wantError(t, errOf(clx.DeviceInfo[*clx.Platform](abi.CL_DEVICE_GLOBAL_MEM_SIZE).Get(d)), abi.CL_INVALID_VALUE, "cannot give a *clx.Platform")
+	wantError(t, errOf(clx.DeviceInfo[*clx.Device](abi.CL_DEVICE_PLATFORM).Get(d)), abi.CL_INVALID_VALUE, "cannot give a *clx.Device")
+	wantError(t, errOf(clx.DeviceInfo[[]*clx.Device](abi.CL_DEVICE_MAX_WORK_ITEM_SIZES).Get(d)), abi.CL_INVALID_VALUE, "cannot give a []*clx.Device")
+}

@@ -43,8 +43,9 @@ func (key PlatformInfo[T]) Get(p *Platform) (v T, err error) {
 //	const warpSize clx.DeviceInfo[uint32] = 0x4003
 //
 // T is string; []string for a list that spaces or semicolons separate; bool for cl_bool; int for size_t; any
-// other number, or an array, struct or slice of numbers; []NameVersion; or *Platform, *Device or []*Device. A T
-// of the wrong size is an error. A key that the driver does not know is errors.ErrUnsupported.
+// other number, or an array, struct or slice of numbers; []NameVersion; or, for the core keys that have them,
+// *Platform, *Device or []*Device. A T of the wrong size is an error. A key that the driver does not know is
+// errors.ErrUnsupported.
 type DeviceInfo[T any] uint32
 
 // Get returns the key's value for d.

@@ -40,7 +40,26 @@ func query[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 	case abi.CL_PROGRAM_BINARIES, abi.CL_DEVICE_SPIRV_EXTENSIONS, abi.CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS:
 		return queryIndirect[T](get, key)
 	}
+	if !canGive[T](key) {
+		return v, cannotGive[T](key)
+	}
 	return queryDirect[T](get, key)
+}
+
+// canGive reports whether the key's value can be read as a T. The driver would crash on a number that is taken
+// for a platform or a device.
+func canGive[T any, K ~uint32](key K) bool {
+	switch any((*T)(nil)).(type) {
+	case **Platform:
+		return key == abi.CL_DEVICE_PLATFORM
+	case **Device, *[]*Device:
+		return key == abi.CL_DEVICE_PARENT_DEVICE || key == abi.CL_QUEUE_DEVICE || key == abi.CL_CONTEXT_DEVICES || key == abi.CL_PROGRAM_DEVICES
+	}
+	return true
+}
+
+func cannotGive[T any, K ~uint32](key K) error {
+	return invalid("query %#x cannot give a %v", uint32(key), reflect.TypeFor[T]())
 }
 
 func queryDirect[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
@@ -98,7 +117,7 @@ func queryIndirect[T any, K ~uint32](get getInfo[K], key K) (v T, err error) {
 	}
 	names, ok := any(&v).(*[]string)
 	if !ok || key == abi.CL_PROGRAM_BINARIES {
-		return v, invalid("query %#x cannot give a %v", uint32(key), reflect.TypeFor[T]())
+		return v, cannotGive[T](key)
 	}
 	pointers, err := queryDirect[[]uintptr](get, key)
 	for _, p := range pointers {
