@@ -51,6 +51,17 @@ func (f *family) remove(o *object) {
 	o.prev, o.next = nil, nil
 }
 
+// find returns the newest member that matches, or nil.
+func (f *family) find(matches func(*object) bool) *object {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	o := f.newest
+	for o != nil && !matches(o) {
+		o = o.prev
+	}
+	return o
+}
+
 // releaseMembers releases every member, newest first. All are marked before any is destroyed, because
 // destroying a queue waits for the device.
 func (f *family) releaseMembers() {

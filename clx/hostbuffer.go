@@ -41,8 +41,8 @@ var hostMemory mapSet
 // and must not overlap that of another such buffer.
 //
 // clx keeps data alive and in place until the buffer and all its sub-buffers are gone. A device can work on a
-// copy, so look at data only while the buffer is mapped. The buffer also keeps a [HostSlice] that data lies in, but
-// not an [SVM] block or a [Mapping]: release it before those.
+// copy, so look at data only while the buffer is mapped. The buffer also keeps a [HostSlice] or an [SVM] block of
+// c that data lies in, but not a mapped buffer: release it before that [Mapping].
 func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], error) {
 	const op = "create buffer"
 	host := bytesOf(data)
@@ -55,12 +55,12 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 	if orZero(o).HostMemory {
 		return nil, wrap(op, invalid("a buffer over a slice cannot ask for HostMemory"))
 	}
-	lender := hostSlices.find(host)
+	lender := c.lenderOf(host)
 	if lender != nil {
-		if err := lender.use(hostSliceKind); err != nil {
-			return nil, wrap(op, err)
+		if !lender.Use() {
+			return nil, wrap(op, lender.kind.errReleased())
 		}
-		defer lender.o.done()
+		defer lender.done()
 	}
 	pinner := new(runtime.Pinner)
 	pinner.Pin(addressOf(host))
@@ -73,12 +73,12 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 	b, err := newBuffer[T](c, len(data), backing{abi.CL_MEM_USE_HOST_PTR, addressOf(host), func(o *object) {
 		o.destructors = []func(){pinner.Unpin}
 		if lender != nil {
-			o.parent = lender.o
+			o.parent = lender
 			o.parent.Hold()
 		}
 		o.free = func() {
 			if o.parent != nil {
-				o.family.drain() // the host slice can be freed next
+				o.family.drain() // the lender can be freed next
 			}
 			hostMemory.remove(region)
 			o.releaseHandle()
@@ -89,4 +89,17 @@ func NewBufferOver[T any](c *Context, data []T, o *BufferOptions) (*Buffer[T], e
 		pinner.Unpin()
 	}
 	return b, err
+}
+
+// lenderOf returns the object of the HostSlice, or of c's SVM block, that host lies in, or nil.
+func (c *Context) lenderOf(host []byte) *object {
+	if h := hostSlices.find(host); h != nil {
+		return h.o
+	}
+	if c.ref().lend() == 0 {
+		return nil
+	}
+	return c.family.find(func(o *object) bool {
+		return o.kind == svmKind && uintptr(addressOf(host))-o.handle < uintptr(o.bytes)
+	})
 }

@@ -54,3 +54,23 @@ func TestSliceLastsAsLongAsItsLastDependent(t *testing.T) {
 	eventually(t, "the slice is collected", func() bool { return slice.Value() == nil })
 	runtime.KeepAlive(parent)
 }
+
+func TestBufferKeepsTheSVMBlockUnderIt(t *testing.T) {
+	c := newContext(t)
+	const n = 1 << 20
+	q, s := c.Queue(), svmOf(t, c, count(n)...)
+	m := must(s.Map(q, 0, n, clx.ReadOnly))(t)
+	b := must(clx.NewBufferOver(c, m.Slice(), nil))(t)
+	m.Release()
+	check(t, q.Run(newKernel(t, c, kernels, "twice"), clx.Global(4), clx.Args{b}))
+	wantSlice(t, must(s.ReadAll(q))(t)[:5], []int32{0, 2, 4, 6, 4})
+
+	held := c.Usage().DeviceBytes
+	s.Release()
+	if got := c.Usage().DeviceBytes; got != held {
+		t.Fatalf("the block was freed under its buffer: %d bytes are left of %d", got, held)
+	}
+	wantSlice(t, must(b.ReadAll(q))(t)[:5], []int32{0, 2, 4, 6, 4})
+	b.Release()
+	eventually(t, "the block is freed", func() bool { return c.Usage().DeviceBytes == 0 })
+}

@@ -246,6 +246,6 @@ func (s *SVM[T]) Context() *Context { return s.block().asRef().context() }
 func (s *SVM[T]) Handle() unsafe.Pointer { return ccall.Pointer(s.block().asRef().lend()) }
 
 // Release frees the block (clSVMFree), after waiting for the commands that the context's devices already have.
-// If a held command, a mapping or a kernel's [Kernel.SetSVMBlocks] still needs it, Release returns at once,
-// and the last of those frees it. It therefore serves in place of clEnqueueSVMFree too.
+// If a held command, a mapping, a buffer or a kernel's [Kernel.SetSVMBlocks] still needs it, Release returns at
+// once, and the last of those frees it. It therefore serves in place of clEnqueueSVMFree too.
 func (s *SVM[T]) Release() { s.block().asRef().release() }
