@@ -176,6 +176,7 @@ func once(t *testing.T, b *bench, body func(*run)) {
 // function where it ended and the scenario's error, unless it ended among the releases, which have no result.
 func sweep(t *testing.T, b *bench, s scenario, countdown knob, judge func(call string, err error) bool) {
 	all := new(run)
+	var refusals []string // wrong, unless the device turns out to lack something that the scenario needs
 	for n := 1; ; n++ {
 		r, before, mapped := &run{bench: b}, baseline(), maps.get()
 		hit.set(0)
@@ -191,6 +192,8 @@ func sweep(t *testing.T, b *bench, s scenario, countdown knob, judge func(call s
 		switch {
 		case !early && errors.Is(err, errors.ErrUnsupported):
 			t.Skip(err)
+		case errors.Is(err, errors.ErrUnsupported) && !judge(call, err):
+			refusals = append(refusals, fmt.Sprintf("call %d, %s: the scenario gave %v", n, call, err))
 		case errors.Is(err, errWrong) || !early && err != nil || early && !judge(call, err):
 			t.Errorf("call %d, %s: the scenario gave %v", n, call, err)
 		case maps.get() != mapped:
@@ -203,6 +206,9 @@ func sweep(t *testing.T, b *bench, s scenario, countdown knob, judge func(call s
 			t.Logf("%d calls", n-1)
 			break
 		}
+	}
+	for _, refusal := range refusals {
+		t.Error(refusal)
 	}
 	if !settles(all.unpinned) {
 		t.Error("a slice is still pinned")
