@@ -53,7 +53,7 @@ func (e *BuildError) Error() string {
 	for _, log := range e.Logs {
 		if len(lines) == 0 {
 			lines = strings.FieldsFunc(strings.TrimSpace(log.Text), func(r rune) bool { return r == '\n' || r == '\r' })
-			lines = slices.DeleteFunc(lines, func(l string) bool { return strings.HasSuffix(l, " instructions in function") }) // PoCL 7's statistics
+			lines = slices.DeleteFunc(lines, isRemark)
 			lines = lines[max(0, len(lines)-shown):]
 		}
 	}
@@ -61,6 +61,13 @@ func (e *BuildError) Error() string {
 		lines = append(lines[:shown], fmt.Sprintf("and %d more", len(lines)-shown))
 	}
 	return strings.Join(slices.Insert(lines, 0, e.Status.Error()), "\n\t")
+}
+
+// isRemark reports whether a log's line is one of the optimizer's remarks, of which PoCL 7 puts hundreds after the
+// cause. They can be about other programs. LLVM's complaints about a function start alike, but are no remarks.
+func isRemark(line string) bool {
+	text, placeless := strings.CutPrefix(line, "<unknown>:0:0: ")
+	return placeless && !strings.HasPrefix(text, "in function ")
 }
 
 // Unwrap returns the status.

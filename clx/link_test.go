@@ -2,6 +2,7 @@ package clx_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -70,5 +71,15 @@ func TestUndefinedFunction(t *testing.T) {
 	wantBuildError(errOf(c.Link(parts, nil)))
 	if after := must(references.Get(c))(t); after > before {
 		t.Errorf("the context had %d references, and has %d", before, after)
+	}
+}
+
+func TestRemarksDoNotHideTheCause(t *testing.T) {
+	const cause = "Cannot find symbol answer\n<unknown>:0:0: in function put: unsupported call\n"
+	remarks := strings.Repeat("<unknown>:0:0: 7 instructions in function\n<unknown>:0:0: SLP vectorized with cost -2\n", 9)
+	err := &clx.BuildError{Status: abi.CL_BUILD_PROGRAM_FAILURE, Logs: []clx.BuildLog{{Text: cause + remarks}}}
+	want := "CL_BUILD_PROGRAM_FAILURE\n\tCannot find symbol answer\n\t<unknown>:0:0: in function put: unsupported call"
+	if got := err.Error(); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
