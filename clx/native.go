@@ -61,12 +61,15 @@ func (c *command) runNative(fn func(*Native) error, mems []*memory) (err error) 
 		mapGroup := func() (err error) {
 			p, err = loader.EnqueueMapBuffer(c.queue, target.id(), abi.CL_TRUE, abi.CL_MAP_READ|abi.CL_MAP_WRITE,
 				abi.Size(from-target.origin), abi.Size(to-from), 0, nil, nil)
-			return c.q.s.blocked(err)
+			return err
 		}
 		if err := reclaiming(mapGroup(), mapGroup); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, unmapNow(c.queue, p, target.unmap)) }()
+		if err := c.q.s.blocked(nil); err != nil {
+			return err
+		}
 		for _, m := range group {
 			n.regions[m] = unsafe.Slice((*byte)(unsafe.Add(p, m.origin-from)), m.size)
 		}
