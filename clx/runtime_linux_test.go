@@ -214,9 +214,6 @@ func TestKernelDividesByZero(t *testing.T) {
 
 func TestExitWithWorkInFlight(t *testing.T) {
 	const variable = "CLX_TEST_EXIT"
-	if testenv.Driver() == "remote" {
-		t.Skip("PoCL-Remote's server cannot survive a client that leaves with work in flight")
-	}
 	c := newContext(t)
 	if os.Getenv(variable) == "" {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)

@@ -129,7 +129,10 @@ remote)
 	once conda_prefix pocl-remote=6.0 pocl-cpu=6.0 ocl-icd
 	go -C "$root" mod download # the namespace has no network
 	export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/pocl.icd
-	set -- "$root/scripts/drivers/remote.sh" "$prefix/bin/pocld" "$@"
+	export POCL_DEVICES="remote remote" CLX_TEST_POCL=$prefix PATH=$root/scripts/drivers:$PATH
+	# A server can crash when one of its clients leaves, so each test process gets its own.
+	export GOFLAGS="${GOFLAGS:-} -exec=remote.sh" CLX_TEST_RUNNER=remote.sh
+	[[ $1 == go ]] || set -- remote.sh "$@"
 	;;
 *)
 	die "no driver is named $name; the top of $0 lists them"

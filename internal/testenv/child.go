@@ -13,7 +13,7 @@ import (
 
 const (
 	childVariable  = "CLX_TEST_CHILD"  // the test that this process was started for
-	runnerVariable = "CLX_TEST_RUNNER" // the emulator that runs test binaries, with its flags
+	runnerVariable = "CLX_TEST_RUNNER" // the emulator or wrapper that runs test binaries, with its flags
 	childLimit     = 3 * time.Minute
 )
 
@@ -55,8 +55,8 @@ func InChild(t testing.TB, env ...string) bool {
 }
 
 // Self returns a command that runs this test binary with args, until ctx is done.
-// Where the system cannot start the binary directly, CLX_TEST_RUNNER names the
-// emulator that can.
+// Where the binary needs an emulator, or servers of its own, CLX_TEST_RUNNER names
+// the command that starts it.
 func Self(ctx context.Context, t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
