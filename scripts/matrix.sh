@@ -39,7 +39,7 @@ run() {
 	case $name in
 	oclgrind | wine) flags=(-short) ;;
 	arm64) flags=(-short) limit=1800 ;;
-	remote) flags=(-short -p=1) ;; # all clients and servers share one CPU
+	remote) flags=(-short -p=1) limit=1800 ;; # all clients and servers share one CPU
 	esac
 
 	if ! within 900 "$name" true; then
